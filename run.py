@@ -1,0 +1,52 @@
+"""Set wordkin up in .venv beside this file, then run it or check it. Needs nothing but Python 3.11 or later.
+
+python run.py demo    any wordkin command, here the demo
+python run.py test    ruff, mypy and pytest; further arguments go to pytest
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def run(*arguments, cwd=ROOT):
+    if status := subprocess.call([PYTHON, "-m", *arguments], cwd=cwd):
+        sys.exit(status)
+
+
+def install(extras):
+    """Install once, and again whenever the requirements change."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + extras.encode()).hexdigest()
+    marker = ENVIRONMENT / f"installed-{wanted[:16]}"
+    if marker.exists():
+        return
+    print(f"Installing wordkin{extras} into {ENVIRONMENT}", file=sys.stderr)
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    run("pip", "install", "--quiet", "--editable", f".{extras}")
+    marker.touch()
+
+
+def main(arguments):
+    if sys.version_info < (3, 11):  # noqa: UP036 (this script is what tells people with an older Python)
+        sys.exit("wordkin needs Python 3.11 or later.")
+    if arguments[:1] != ["test"]:
+        install("")
+        run("wordkin", *arguments, cwd=None)
+        return
+    install("[test]")
+    run("ruff", "check")
+    run("ruff", "format", "--check")
+    run("mypy")
+    run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments[1:])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,33 @@
+"""Text to word vectors, fast and repeatable, with the evidence for how far to trust them."""
+
+import importlib.util
+from typing import TYPE_CHECKING, Any
+
+from wordkin.errors import UnknownWordError, WordkinError, WordkinWarning
+
+if TYPE_CHECKING:
+    from wordkin.table.files import load
+    from wordkin.table.table import Table
+    from wordkin.training.train import train
+
+__version__ = "0.1.0"
+__all__ = ["Table", "UnknownWordError", "WordkinError", "WordkinWarning", "load", "train"]
+
+# Imported on first use, so that a query never waits for the compiler to load.
+_HOMES = {
+    "Table": "wordkin.table.table",
+    "load": "wordkin.table.files",
+    "train": "wordkin.training.train",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES and importlib.util.find_spec(f"wordkin.{name}"):
+        return importlib.import_module(f"wordkin.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wordkin' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,37 @@
+"""What goes wrong, in words that name the place and the remedy."""
+
+import warnings
+from collections.abc import Sequence
+
+
+class WordkinError(ValueError):
+    """Something about the input or the settings that the user can put right."""
+
+
+class UnknownWordError(WordkinError, KeyError):
+    """A word that the table has no row for."""
+
+    def __init__(self, message: str, word: str = "", suggestions: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.word, self.suggestions = word, tuple(suggestions)
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put it in quotes
+
+
+class WordkinWarning(UserWarning):
+    """Something that was decided, skipped or doubtful, and that the user should know."""
+
+
+def note(message: str) -> None:
+    warnings.warn(message, WordkinWarning, stacklevel=2)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def listed(names: Sequence[object], most: int = 8) -> str:
+    """The first few names, and how many more there are."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(str(name) for name in names[:most]) + rest

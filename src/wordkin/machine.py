@@ -1,0 +1,26 @@
+"""What this computer can give a job."""
+
+import os
+
+from wordkin.errors import WordkinError
+
+
+def usable_threads(wanted: int | None) -> int:
+    """`None` and -1 mean every core. Threads beyond the cores would only take turns, so there are none."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if wanted is None or wanted == -1:
+        return cores
+    if not isinstance(wanted, int) or wanted < 1:
+        raise WordkinError(f"--threads must be 1 or more, or -1 for all cores, not {wanted!r}.")
+    return min(wanted, cores)
+
+
+def require_memory(size: int, purpose: str, remedy: str) -> None:
+    """Refuse early: the system hands out more memory than it has, and kills the process that uses it."""
+    if not hasattr(os, "sysconf"):  # Windows refuses the allocation instead
+        return
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    if size > installed:
+        raise WordkinError(
+            f"{purpose} needs {size / 1e9:,.1f} GB of memory, and this machine has {installed / 1e9:,.1f} GB. {remedy}"
+        )

@@ -1,0 +1,106 @@
+"""How Python functions become cached, GIL-free machine code."""
+
+import contextlib
+import functools
+import hashlib
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import intrinsic, overload, register_jitable
+
+from wordkin.progress import COMPILING, Progress, Reporter
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No fast-math: it would reorder sums differently on each processor. No reference counting: its atomic
+# increments make threads fight over one cache line, so callers allocate and kernels only fill.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point that Python calls, and keep the machine code on disk."""
+    # Numba only notices edits to a kernel's own file. The name picks the cache file, so it carries the rest.
+    function.__qualname__ += "_" + _sources_stamp(function.__module__)
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither the package nor the user's cache folder is writable
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def part(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
+
+
+def inline(function: Function) -> Function:
+    """Like `part`, for a function so small that a call would cost more than its body."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def shared_with_kernels(function: Function) -> Function:
+    """Leave a small function as plain Python, and let kernels call it too."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
+    """Declare an operation written as LLVM code, which kernels call without the first argument."""
+    return cast(Callable[..., Any], intrinsic(typer))
+
+
+@instruction
+def keep_loops_rolled(_: Any) -> Any:
+    """Stop LLVM unrolling the calling function's loops. When they run a few times each, the set-up that
+    unrolling adds costs more than the loops."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> None:
+        builder.function.attributes.add("optsize")
+        builder.function.attributes.add("noinline")
+
+    return numba.types.void(), generate
+
+
+def method(name: str) -> Callable[..., Any]:
+    """A function through which kernels call `type(record).name(record, ...)`, for a named tuple `record`.
+
+    The choice is made when compiling, so a kernel is cached once for each class.
+    """
+
+    def call(record: Any, *arguments: Any) -> Any:
+        return getattr(type(record), name)(record, *arguments)
+
+    @overload(call, jit_options=_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+    def choose(record: Any, *arguments: Any) -> Any:
+        chosen = getattr(record.instance_class, name)
+        return lambda record, *arguments: chosen(record, *arguments)
+
+    return call
+
+
+@contextlib.contextmanager
+def announce_compiling(report: Reporter) -> Iterator[None]:
+    """Report it if a kernel has to be compiled inside the block, rather than loaded from the cache."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: Any) -> None:
+            if started.data["dispatcher"].py_func.__module__.startswith("wordkin."):
+                report(Progress(COMPILING))
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
+@functools.cache
+def _sources_stamp(module: str) -> str:
+    """Changes with any source file in the module's package or in a package it takes compiled code from."""
+    compiled = [value for value in vars(sys.modules[module]).values() if hasattr(value, "py_func")]
+    modules = {module, __name__, *(value.__module__ for value in compiled)}
+    folders = {Path(str(sys.modules[name].__file__)).parent for name in modules}
+    files = sorted(file for folder in folders for file in folder.glob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]

@@ -1,0 +1,188 @@
+"""Arithmetic on float32 rows that gives the same bits on every processor.
+
+Arrays are flat and rows are named by the index of their first number. `width` is a row's length in groups
+of LANES numbers; it is an ordinary argument, so one compilation serves every dimension.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from wordkin.simd.ir import FLOAT, INT, LONG, Code
+from wordkin.simd.jit import instruction
+
+LANES = 8
+TILE_COLUMNS = 4
+_WIDEST_STRIP = 14  # AVX2 has 16 registers, and one holds the coefficient
+_STRIP = 8  # fewer sums than this cannot hide the latency of a multiply-add
+_WRITE_AHEAD = 512  # packed rows are written one after another
+_INDEX = types.intp
+_WORDS = ir.VectorType(INT, LANES)
+
+Pieces = list[tuple[int, int]]
+
+
+@instruction
+def dot_tile(_: Any, out: Any, places: Any, source: Any, pair: Any, rows: Any, at: Any, width: Any) -> Any:
+    """out[places[i] + j] = source[pair[i]:] · source[rows[at + j]:], for 2 rows i and 4 columns j."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        code = Code(context, builder)
+        out_value, place_values, source_value, pair_values, rows_value, at, width = arguments
+        lefts = [code.address(source, source_value, i) for i in cgutils.unpack_tuple(builder, pair_values)]
+        columns = code.address(rows, rows_value, at)
+        starts = [builder.load(builder.gep(columns, [LONG(j)])) for j in range(TILE_COLUMNS)]
+        rights = [code.address(source, source_value, start) for start in starts]
+        sums = [[code.variable(code.constant(0, LANES)) for _ in rights] for _ in lefts]
+        with cgutils.for_range(builder, width) as loop:
+            step = builder.mul(loop.index, LONG(LANES))
+            xs, ys = ([code.load(builder.gep(p, [step]), LANES) for p in side] for side in (lefts, rights))
+            for x, slots in zip(xs, sums, strict=True):
+                for y, slot in zip(ys, slots, strict=True):
+                    code.accumulate(slot, x, y)
+
+        def pair_sums(a: Any, b: Any, first: list[int], second: list[int]) -> Any:
+            return builder.fadd(code.pick(a, first, b), code.pick(a, second, b))
+
+        # These shuffles stay inside 128-bit halves, where they are cheap.
+        interleaved = [0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]
+        paired = [0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]
+        for slots, place in zip(sums, cgutils.unpack_tuple(builder, place_values), strict=True):
+            a, b, c, d = (builder.load(slot) for slot in slots)
+            halves = pair_sums(pair_sums(a, b, *interleaved), pair_sums(c, d, *interleaved), *paired)
+            code.store(code.fold(halves, TILE_COLUMNS), code.address(out, out_value, place))
+
+    two = types.UniTuple(_INDEX, 2)
+    return types.void(out, two, source, two, rows, _INDEX, _INDEX), generate
+
+
+@instruction
+def combine(_: Any, out: Any, at: Any, source: Any, rows: Any, factors: Any, runs: Any, width: Any, soon: Any) -> Any:
+    """Write a weighted sum of rows to out[at:], and return its length. Meanwhile prefetch source[soon:].
+
+    Each run (first, count, place, stride) adds factors[place + j * stride] * source[rows[first + j]:]
+    for j below count. If `out` holds uint16, the row is packed: see `_pack`.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        code = Code(context, builder)
+        out_value, at, source_value, rows_value, factors_value, run_values, width, soon = arguments
+        passed = [code.address(out, out_value, at), code.address(source, source_value, LONG(0)), width, soon]
+        for run in cgutils.unpack_tuple(builder, run_values):
+            first, count, place, stride = cgutils.unpack_tuple(builder, run)
+            passed += [code.address(rows, rows_value, first), count]
+            passed += [code.address(factors, factors_value, place), stride]
+        return code.outline(f"combine.{len(runs)}.{out.dtype}", FLOAT, passed, _combine)
+
+    run_types = types.UniTuple(types.UniTuple(_INDEX, 4), len(runs))
+    return types.float32(out, _INDEX, source, rows, factors, run_types, _INDEX, _INDEX), generate
+
+
+def _combine(code: Code, out: Any, source: Any, width: Any, soon: Any, *runs: Any) -> Any:
+    builder = code.builder
+    packed = out.type.pointee != FLOAT
+    squares = code.variable(code.constant(0, LANES))
+
+    def strip(column: Any, pieces: Pieces) -> None:
+        sums = [code.variable(code.constant(0, lanes)) for _, lanes in pieces]
+        columns, target = builder.gep(source, [column]), builder.gep(out, [column])
+        for skip, _ in pieces:
+            code.prefetch(builder.gep(columns, [soon]), skip)
+        for skip, _ in pieces[::2] if packed else []:
+            code.prefetch(target, skip + _WRITE_AHEAD, to_write=True)
+        for rows, count, factors, stride in zip(*(runs[i::4] for i in range(4)), strict=True):
+            with cgutils.for_range(builder, count) as loop:
+                factor = builder.load(builder.gep(factors, [builder.mul(loop.index, stride)]))
+                row = builder.gep(columns, [builder.load(builder.gep(rows, [loop.index]))])
+                for slot, (skip, lanes) in zip(sums, pieces, strict=True):
+                    code.accumulate(slot, code.splat(factor, lanes), code.load(row, lanes, skip))
+        wide = code.variable(code.constant(0, 2 * LANES))
+        for slot, (skip, lanes) in zip(sums, pieces, strict=True):
+            value = builder.load(slot)
+            code.accumulate(squares if lanes == LANES else wide, value, value)
+            code.store(_pack(code, value) if packed else value, target, skip)
+        builder.store(builder.fadd(builder.load(squares), code.fold(builder.load(wide), LANES)), squares)
+
+    _in_strips(builder, width, strip)
+    return code.call("llvm.sqrt.f32", FLOAT, code.total(builder.load(squares)))
+
+
+@instruction
+def add_packed(_: Any, out: Any, at: Any, factor: Any, source: Any, start: Any, width: Any, soon: Any) -> Any:
+    """out[at:] += factor * the packed row source[start:]. Meanwhile prefetch out[soon[0]:] and source[soon[1]:]."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        code = Code(context, builder)
+        out_value, at, factor, source_value, start, width, soon = arguments
+        next_at, next_start = cgutils.unpack_tuple(builder, soon)
+        pointers = [code.address(out, out_value, index) for index in (at, next_at)]
+        pointers += [code.address(source, source_value, index) for index in (start, next_start)]
+
+        def strip(column: Any, pieces: Pieces) -> None:
+            target, next_target, row, next_row = (builder.gep(pointer, [column]) for pointer in pointers)
+            for skip, _ in pieces[::2]:
+                code.prefetch(next_row, skip)
+            for skip, lanes in pieces:
+                code.prefetch(next_target, skip, to_write=True)
+                step = _unpack(code, code.load(row, 2 * LANES, skip), lanes)
+                code.store(
+                    code.math("fma", code.splat(factor, lanes), step, code.load(target, lanes, skip)), target, skip
+                )
+
+        _in_strips(builder, width, strip)
+
+    return types.void(out, _INDEX, types.float32, source, _INDEX, _INDEX, types.UniTuple(_INDEX, 2)), generate
+
+
+def _pack(code: Code, value: Any) -> Any:
+    """Fit a piece in 32 bytes: lanes i and i + 8 keep their top 16 bits (bfloat16) and share 32.
+
+    Gradients are far noisier than that, and moving them between cores is what a round waits for.
+    """
+    builder = code.builder
+    if value.type.count > LANES:
+        low, high = (builder.bitcast(code.pick(value, range(i, i + LANES)), _WORDS) for i in (0, LANES))
+        value = builder.or_(builder.lshr(low, _WORDS([16] * LANES)), builder.and_(high, _WORDS([0xFFFF0000] * LANES)))
+    return builder.bitcast(value, ir.VectorType(ir.IntType(16), 2 * LANES))
+
+
+def _unpack(code: Code, packed: Any, lanes: int) -> Any:
+    builder, floats = code.builder, ir.VectorType(FLOAT, LANES)
+    high = builder.bitcast(packed, floats)  # the low half's bits stay on as noise below the precision
+    if lanes == LANES:
+        return high
+    low = builder.bitcast(builder.shl(builder.bitcast(packed, _WORDS), _WORDS([16] * LANES)), floats)
+    return code.pick(low, range(lanes), high)
+
+
+def _in_strips(builder: Any, width: Any, strip: Callable[[Any, Pieces], None]) -> None:
+    """Cover `width` groups with unrolled strips: whole ones in a loop, then a jump to one of the right size.
+
+    `strip` gets its first column and its pieces, as (offset, lanes); a piece is one cache line or half of one.
+    """
+
+    def emit(first_group: Any, groups: int) -> None:
+        pieces = [(group * LANES, min(2, groups - group) * LANES) for group in range(0, groups, 2)]
+        strip(builder.mul(first_group, LONG(LANES)), pieces)
+
+    def jump(start: Any) -> None:
+        switch = builder.switch(builder.sub(width, start), end)
+        for groups in range(1, _WIDEST_STRIP + 1):
+            case = builder.append_basic_block()
+            switch.add_case(LONG(groups), case)
+            builder.position_at_end(case)
+            emit(start, groups)
+            builder.branch(end)
+
+    end = builder.append_basic_block()
+    start = cgutils.alloca_once_value(builder, LONG(0))
+    with builder.if_then(builder.icmp_signed(">", width, LONG(_WIDEST_STRIP)), likely=False):
+        limit = builder.sub(width, LONG(_WIDEST_STRIP))
+        with cgutils.for_range_slice(builder, LONG(0), limit, LONG(_STRIP)) as (group, _):
+            emit(group, _STRIP)
+            builder.store(builder.add(group, LONG(_STRIP)), start)
+    jump(builder.load(start))
+    builder.position_at_end(end)
