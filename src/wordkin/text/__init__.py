@@ -1,0 +1,1 @@
+"""From files and strings to words, and from words to the encoded corpus."""

@@ -1,0 +1,88 @@
+"""From a file, compressed or not, to blocks of text with plain line ends."""
+
+import codecs
+import contextlib
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from typing import IO, cast
+
+from xopen import xopen
+
+from wordkin.errors import WordkinError
+from wordkin.text.paths import STANDARD_INPUT, Source
+
+BLOCK = 1 << 18  # characters: small enough to stay in the processor's cache from one step to the next
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_DOCUMENTS = (b"%PDF-", b"PK\x03\x04", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff", b"\xd0\xcf\x11\xe0")
+
+
+class NotTextError(WordkinError):
+    """A file that is not plain text in any encoding."""
+
+
+@contextlib.contextmanager
+def open_bytes(source: Source) -> Iterator[io.BufferedReader]:
+    """Open a file for reading, undoing gzip, bzip2, xz or zstd. Failures inside the block name the file."""
+    try:
+        with contextlib.ExitStack() as stack:
+            raw = sys.stdin.buffer if source.path == STANDARD_INPUT else stack.enter_context(source.path.open("rb"))
+            # With threads, xopen may run an outside program in place of a library.
+            unpacked = stack.enter_context(xopen(cast(IO[bytes], raw), "rb", threads=0))
+            yield (
+                unpacked if isinstance(unpacked, io.BufferedReader) else io.BufferedReader(cast(io.RawIOBase, unpacked))
+            )
+    except Exception as error:
+        # Each decompression library has error classes of its own.
+        unpacking = any(name in type(error).__module__ for name in ("isal", "zlib", "lzma", "zstd"))
+        if isinstance(error, OSError) and error.strerror:
+            raise WordkinError(f"Cannot read {source}: {error.strerror}.") from error
+        if isinstance(error, OSError | EOFError) or unpacking:
+            raise WordkinError(f"{source} is damaged or cut off ({error}). Fetch or compress it again.") from error
+        raise
+
+
+def read_blocks(source: Source, encoding: str = "utf-8") -> Iterator[str]:
+    """The file's text, in whole lines unless one is very long. A byte-order mark overrides `encoding`."""
+    with open_bytes(source) as file:
+        head = file.peek(4096)[:4096]
+        encoding = next((name for mark, name in _MARKS.items() if head.startswith(mark)), encoding)
+        if head.startswith(_DOCUMENTS) or "\0" in head.decode(encoding, "replace"):
+            raise NotTextError(
+                f"{source}, line 1: this is not plain text. Export it as text first; "
+                "if it is UTF-16 with no byte-order mark, pass --encoding utf-16-le."
+            )
+        # Bad bytes become lone surrogates, whose place in the text gives the line.
+        text, line = io.TextIOWrapper(file, encoding, "surrogateescape"), 1
+        try:
+            while block := text.read(BLOCK):
+                block += text.readline(BLOCK)
+                line += block.encode().count(b"\n")
+                yield block
+        except UnicodeError as error:
+            line += error.object.count("\n", 0, error.start) if isinstance(error, UnicodeEncodeError) else 0
+            raise WordkinError(
+                f"{source}, line {line}: this is not valid {encoding.removesuffix('-sig').upper()}. Name the file's "
+                "encoding, such as --encoding latin-1, or cp1252 for Western text from Windows."
+            ) from error
+        finally:
+            text.detach()
+
+
+def lines_of(blocks: Iterable[str]) -> Iterator[str]:
+    """Whole lines, without their ends."""
+    unfinished: list[str] = []
+    for block in blocks:
+        *whole, rest = block.split("\n")
+        if whole:
+            whole[0], unfinished = "".join([*unfinished, whole[0]]), []
+            yield from whole
+        unfinished.append(rest)
+    if last := "".join(unfinished):
+        yield last

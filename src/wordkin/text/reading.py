@@ -1,0 +1,109 @@
+"""Turns whatever the user calls a corpus into one stream of text or of token lists."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wordkin.errors import WordkinError, counted, listed, note
+from wordkin.output import PathLike
+from wordkin.text.decoding import NotTextError, lines_of, read_blocks
+from wordkin.text.paths import Source, find_sources
+from wordkin.text.records import RECORD_KINDS, read_field
+from wordkin.text.wrapping import is_hard_wrapped, unwrap
+
+Text = PathLike | Iterable[PathLike] | Iterable[Iterable[str | int]]
+Item = str | list[Any]
+"""A piece of running text, in which a line feed ends every line; or one line's tokens."""
+
+UNITS = ("auto", "line", "paragraph")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How to read a corpus."""
+
+    field: str | None = None
+    encoding: str = "utf-8"
+    unit: str = "auto"
+    split: str | Callable[[str], Iterable[str]] = "words"
+    keep_case: bool = False
+
+    def __post_init__(self) -> None:
+        if self.unit not in UNITS:
+            raise WordkinError(f"--unit must be one of {', '.join(UNITS)}, not {self.unit!r}.")
+        if not callable(self.split) and self.split not in ("words", "whitespace"):
+            raise WordkinError(f"--split must be words or whitespace (or a function, in Python), not {self.split!r}.")
+        try:
+            "".encode(self.encoding)
+        except (LookupError, ValueError) as error:
+            raise WordkinError(f"--encoding {self.encoding} is not known. Try latin-1, cp1252 or utf-16.") from error
+
+
+def read_items(text: Text, reading: Reading) -> Iterator[Item]:
+    """The corpus in order, read once."""
+    if isinstance(text, str | os.PathLike):
+        return _from_files(find_sources([text]), reading)
+    if isinstance(text, Mapping | Set | bytes) or hasattr(text, "columns") or not isinstance(text, Iterable):
+        raise WordkinError(
+            f"A corpus cannot be a {type(text).__name__}. Pass paths, or strings or token lists in a fixed order, "
+            "such as one column of a data frame."
+        )
+    items: Iterator[Any] = iter(text)
+    head = list(itertools.islice(items, 1))
+    if head and _is_path(head[0]):
+        return _from_files(find_sources([*head, *items]), reading)
+    return _from_values(itertools.chain(head, items), reading)
+
+
+def _is_path(item: object) -> bool:
+    """A string in a list is text, unless it names a file or looks just like the name of one."""
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    looks_like_one = " " not in item and Source(Path(item)).kind in {".txt", *RECORD_KINDS}
+    is_folder = os.path.isdir(item) and any(mark in item for mark in ("/", os.sep))  # noqa: PTH112
+    return looks_like_one or is_folder or os.path.isfile(item)  # noqa: PTH113 (pathlib refuses long names)
+
+
+def _from_values(values: Iterable[Any], reading: Reading) -> Iterator[Item]:
+    for number, value in enumerate(values, 1):
+        if isinstance(value, str):
+            yield "".join(unwrap([value])) + "\n" if reading.unit == "paragraph" else value + "\n"
+        elif isinstance(value, list):
+            yield value
+        elif isinstance(value, Iterable) and not isinstance(value, Mapping | Set | bytes):
+            yield list(value)
+        else:
+            remedy = (
+                "Pass the field that holds the text." if isinstance(value, Mapping) else "Leave it out or convert it."
+            )
+            raise WordkinError(
+                f"Item {number} of the corpus is a {type(value).__name__}, not a string or a list of tokens. {remedy}"
+            )
+
+
+def _from_files(sources: list[Source], reading: Reading) -> Iterator[Item]:
+    wrapped, not_text = [], []
+    for source in sources:
+        blocks = read_blocks(source, reading.encoding)
+        try:
+            first = next(blocks, "")
+        except NotTextError:
+            if source.named:
+                raise
+            not_text.append(source)
+            continue
+        everything = itertools.chain([first], blocks)
+        if reading.field is not None or source.kind in RECORD_KINDS:
+            yield from _from_values(read_field(source, lines_of(everything), reading.field), reading)
+            continue
+        if detected := reading.unit == "auto" and reading.split != "whitespace" and is_hard_wrapped(first):
+            wrapped.append(source)
+        yield from unwrap(everything) if detected or reading.unit == "paragraph" else everything
+        yield "\n"
+    if not_text:
+        note(f"Skipped {counted(len(not_text), 'file')} with no plain text: {listed(not_text)}.")
+    if wrapped:
+        note(f"Read by paragraph, because the text is hard-wrapped (--unit line overrides this): {listed(wrapped)}.")

@@ -1,0 +1,148 @@
+"""One field of each record, from JSON Lines, a JSON array or a spreadsheet's CSV."""
+
+import csv
+import itertools
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from wordkin.errors import WordkinError, counted, listed, note
+from wordkin.text.paths import Source
+
+RECORD_KINDS = {".jsonl", ".ndjson", ".json", ".csv", ".tsv"}
+EVERY_CELL = "*"
+DELIMITERS = "\t;,|"
+_HEAD_LINES = 200  # where a header and a few rows are looked for
+_LONGEST_CELL = 2**31 - 1
+
+Value = str | list[Any]
+
+
+def read_field(source: Source, lines: Iterator[str], field: str | None) -> Iterator[Value]:
+    """The field's values in order. Records that lack it are counted and reported."""
+    head = list(itertools.islice(lines, _HEAD_LINES))
+    first = next((line.strip() for line in head if line.strip()), "")
+    if not first:
+        return
+    everything = itertools.chain(head, lines)
+    is_json = source.kind not in (".csv", ".tsv") and first.startswith(("{", "["))
+    values = _json_values(source, everything, first, field) if is_json else _csv_values(source, everything, head, field)
+    empty = 0
+    for value in values:
+        if value:
+            yield value
+        else:
+            empty += 1
+    if empty:
+        note(f"{source}: {counted(empty, 'record')} had nothing in {field!r}.")
+
+
+def _no_such_field(source: Source, line: int, field: str | None, names: Iterable[str], extra: str = "") -> WordkinError:
+    problem = "this file holds records" if field is None else f"there is no field {field!r}"
+    found = listed([repr(name[:40]) for name in names], 20)
+    return WordkinError(
+        f"{source}, line {line}: {problem}. Name the one with the text, using --field. Found: {found}.{extra}"
+    )
+
+
+def _position(names: list[str], field: str | None) -> int | None:
+    """An exact match, or else the only one that differs just in case or padding."""
+    if field is None or field in names:
+        return None if field is None else names.index(field)
+    close = [i for i, name in enumerate(names) if name.strip().casefold() == field.strip().casefold()]
+    return close[0] if len(close) == 1 else None
+
+
+def _json_values(source: Source, lines: Iterator[str], first: str, field: str | None) -> Iterator[Value]:
+    first_record, found = None, False
+    for line, record in _json_records(source, lines, whole=source.kind == ".json" and not first.endswith("}")):
+        if not isinstance(record, dict):
+            raise WordkinError(f'{source}, line {line}: expected a JSON object, as in {{"text": "…"}}.')
+        first_record = first_record or (line, field, record)
+        if field is None:
+            break
+        position = _position(names := list(record), field)
+        value, found = None if position is None else record[names[position]], found or position is not None
+        if isinstance(value, dict):
+            raise WordkinError(f"{source}, line {line}: {field!r} holds an object. Name a field with text or tokens.")
+        yield value if isinstance(value, str | list) else "" if value is None else json.dumps(value)
+    if first_record and not found:
+        raise _no_such_field(source, *first_record)
+
+
+def _json_records(source: Source, lines: Iterator[str], whole: bool) -> Iterator[tuple[int, Any]]:
+    for number, text in [(1, "\n".join(lines))] if whole else enumerate(lines, 1):
+        try:
+            value = json.loads(text) if text.strip() else []
+        except (ValueError, RecursionError) as error:
+            line, reason = number + getattr(error, "lineno", 1) - 1, getattr(error, "msg", "too deep or too long")
+            raise WordkinError(
+                f"{source}, line {line}: this is not valid JSON ({reason}). Put one whole object on each line."
+            ) from error
+        yield from ((number, record) for record in (value if isinstance(value, list) else [value]))
+
+
+def read_rows(
+    source: Source, lines: Iterable[str], delimiter: str, quoted: bool = True
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not empty, with the line that it starts on."""
+    csv.field_size_limit(_LONGEST_CELL)
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    padded = delimiter != "\t"
+    rows = csv.reader(
+        (line + "\n" for line in lines), delimiter=delimiter, quoting=quoting, skipinitialspace=padded, strict=True
+    )
+    start = 1
+    try:
+        for row in rows:
+            if any(cell.strip() for cell in row):
+                yield start, row
+            start = rows.line_num + 1
+    except csv.Error as error:
+        raise WordkinError(
+            f'{source}, line {start}: the quotation marks do not match ({error}). Inside a quoted cell, write " as "".'
+        ) from error
+
+
+def _csv_values(source: Source, lines: Iterator[str], head: list[str], field: str | None) -> Iterator[Value]:
+    if field == EVERY_CELL:
+        delimiter = max(DELIMITERS, key="".join(head).count)
+        yield from (" ".join(row) for _, row in read_rows(source, lines, delimiter))
+        return
+    header_line, delimiter, names = _find_header(source, head, field)
+    column = _position(names, field) or 0
+    if any(line.strip(DELIMITERS + " ") for line in head[: header_line - 1]):
+        note(f"{source}: the header is on line {header_line}; what stands above it was not read.")
+    # Tab-separated files are often written with no quoting at all, and then a cell may start with a quotation mark.
+    quoted = delimiter != "\t" or not any(_has_stray_quote(line) for line in head)
+    body = itertools.chain([""] * header_line, itertools.islice(lines, header_line, None))
+    for line, row in read_rows(source, body, delimiter, quoted):
+        if any(cell.strip() for cell in row[len(names) :]):
+            raise WordkinError(
+                f"{source}, line {line}: {counted(len(row), 'cell')}, but the header has {len(names)}. "
+                f"Put quotation marks around text that holds {delimiter!r}."
+            )
+        yield row[column].strip() if column < len(row) else ""
+
+
+def _find_header(source: Source, head: list[str], field: str | None) -> tuple[int, str, list[str]]:
+    """The first line with a cell named `field`, with its delimiter and its cells."""
+    candidates = []
+    for number, line in enumerate(head, 1):
+        splits = [
+            (mark, next(csv.reader([line[:100_000]], delimiter=mark, skipinitialspace=True), [])) for mark in ",\t;|"
+        ]
+        splits.sort(key=lambda split: -len(split[1]))
+        candidates.append((number, *splits[0]))
+        for delimiter, names in splits:
+            if _position(names, field) is not None:
+                alone = "\t" if source.kind == ".tsv" else delimiter
+                return number, delimiter if len(names) > 1 else alone, names
+    filled = [candidate for candidate in candidates if candidate[2]]
+    number, _, names = next((candidate for candidate in filled[:5] if len(candidate[2]) > 2), filled[0])
+    raise _no_such_field(source, number, field, names, f" With no header, --field '{EVERY_CELL}' reads every cell.")
+
+
+def _has_stray_quote(line: str) -> bool:
+    """A cell that starts with a quotation mark and goes on after the closing one."""
+    return any(cell.startswith('"') and '"' in cell[1:].replace('""', "").rstrip('"') for cell in line.split("\t"))
