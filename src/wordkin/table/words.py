@@ -1,0 +1,94 @@
+"""A table's words, held as strings or still packed as in a file."""
+
+import bisect
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordkin.errors import WordkinError
+
+_SEARCHES_BEFORE_INDEX = 200  # from here on, a dictionary is likely to repay the time that it takes to build
+
+
+def to_bytes(word: str) -> bytes:
+    """Bytes that are not UTF-8 live in strings as lone surrogates, so every token survives unchanged."""
+    return word.encode("utf-8", "surrogateescape")
+
+
+def from_bytes(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+class ListedWords:
+    def __init__(self, words: Iterable[str]) -> None:
+        self.all = tuple(words)
+        if not all(type(word) is str for word in self.all):
+            if odd := [word for word in self.all if not isinstance(word, str)]:
+                raise WordkinError(f"Words must be strings, and {odd[0]!r:.60} is not. Convert them with str().")
+            self.all = tuple(map(str, self.all))
+        self._ids = dict(zip(self.all, itertools.count()))
+        if len(self._ids) < len(self.all):
+            word, times = Counter(self.all).most_common(1)[0]
+            raise WordkinError(f"{word!r} is listed {times} times. A table has one row for each word.")
+
+    def __len__(self) -> int:
+        return len(self.all)
+
+    def __getitem__(self, row: int) -> str:
+        return self.all[row]
+
+    def find(self, word: str) -> int | None:
+        return self._ids.get(word)
+
+
+@dataclass
+class PackedWords:
+    """Answers a few look-ups by binary search, so that opening a table costs the same at any size."""
+
+    text: bytes
+    offsets: NDArray[np.int64]
+    order: NDArray[np.int32]
+    """The rows, sorted by their words' bytes."""
+    _searches: int = 0
+
+    @classmethod
+    def pack(cls, words: Iterable[str]) -> "PackedWords":
+        encoded = [to_bytes(word) for word in words]
+        order = sorted(range(len(encoded)), key=encoded.__getitem__)
+        return cls(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64), np.array(order, np.int32))
+
+    @functools.cached_property
+    def all(self) -> tuple[str, ...]:
+        return tuple(from_bytes(self.text[start:end]) for start, end in itertools.pairwise(self.offsets.tolist()))
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def __getitem__(self, row: int) -> str:
+        return from_bytes(self._bytes(row))
+
+    def find(self, word: str) -> int | None:
+        self._searches += 1
+        if self._searches > _SEARCHES_BEFORE_INDEX + len(self) // 100:
+            return self._ids.get(word)
+        try:
+            wanted = to_bytes(word)
+        except UnicodeEncodeError:
+            return None
+        place = bisect.bisect_left(self.order, wanted, key=self._bytes)
+        return int(self.order[place]) if place < len(self) and self[self.order[place]] == word else None
+
+    @functools.cached_property
+    def _ids(self) -> dict[str, int]:
+        return dict(zip(self.all, itertools.count()))
+
+    def _bytes(self, row: int) -> bytes:
+        return self.text[self.offsets[row] : self.offsets[row + 1]]
+
+
+Words = ListedWords | PackedWords
