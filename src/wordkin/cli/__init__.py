@@ -1,0 +1,57 @@
+"""The wordkin command: arguments in, results out. Each command imports what it needs only when it runs."""
+
+import contextlib
+import importlib
+import io
+import os
+import pkgutil
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from wordkin import __version__
+from wordkin.cli import commands
+from wordkin.cli.terminal import say, show_warning
+from wordkin.errors import WordkinError, WordkinWarning
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"wordkin {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Text to word vectors, with the evidence for how far to trust them. Start with: wordkin demo"""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    warnings.showwarning = show_warning
+    warnings.simplefilter("always", WordkinWarning)
+    try:
+        app(prog_name="wordkin")
+    except WordkinError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+    except MemoryError:
+        _fail("Out of memory. Close other programs, or ask for a smaller table.")
+
+
+def _fail(message: str) -> None:
+    say(f"Error: {message}")
+    with contextlib.suppress(OSError, ValueError):  # output that could not be written must not be tried again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(2)

@@ -1,0 +1,28 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+Model = Annotated[str, Argument(metavar="MODEL", help="A .wordkin file.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Top = Annotated[int, Option("-k", "--top", min=1, help="How many words to list.")]
+Threads = Annotated[int | None, Option(help="Changes the speed, never the result.", show_default="all cores")]
+
+Corpora = Annotated[
+    list[str],
+    Argument(metavar="CORPUS...", help="Text files, folders or globs, plain or compressed; - is standard input."),
+]
+Field = Annotated[str | None, Option(help="The field or column with the text, in JSON Lines or CSV.")]
+Encoding = Annotated[str, Option(help="For files with no byte-order mark.")]
+Unit = Annotated[
+    str,
+    Option(
+        metavar="auto|line|paragraph",
+        help="What a window stays within. auto is line, or paragraph in hard-wrapped prose.",
+    ),
+]
+Split = Annotated[
+    str, Option(metavar="words|whitespace", help="whitespace takes prepared tokens or item IDs as they are.")
+]
+KeepCase = Annotated[bool, Option("--keep-case", help="Do not lower-case words.")]

@@ -1,0 +1,6 @@
+"""Bundled text and test sets. CREDITS.md names their authors and licences."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+SHAKESPEARE = FOLDER / "shakespeare.txt.xz"

@@ -1,0 +1,1 @@
+"""The round engine, and one small module for each objective."""

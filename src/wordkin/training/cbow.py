@@ -1,0 +1,117 @@
+"""CBOW: the mean of a window predicts the word at its centre.
+
+word2vec and gensim hand every word in the window the whole gradient of that mean. Here each gets its true
+share (İrsoy, Benton and Stratos 2021), which is why the default rate is higher.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordkin.simd.jit import inline, keep_loops_rolled, part
+from wordkin.simd.logistic import logistic_errors
+from wordkin.simd.memory import fill_eight
+from wordkin.simd.rows import TILE_COLUMNS, combine, dot_tile
+from wordkin.training import negatives
+from wordkin.training.negatives import BLOCK, Workspace
+from wordkin.training.sampling import Sampler
+from wordkin.training.update import Gradients, Weights, emit
+
+_TARGET_SCORES = BLOCK * TILE_COLUMNS
+
+
+@inline
+def _target_score(space: Workspace, row: int) -> int:
+    """Where the block's `row`-th mean has its score for its own word: on the diagonal of a tile."""
+    return negatives.own_scores_start(space.shared) + row * TILE_COLUMNS + row % 2
+
+
+@inline
+def _shares(space: Workspace) -> int:
+    """Where the scores hold, for each token, one over the number of words in its window."""
+    return negatives.own_scores_start(space.shared) + _TARGET_SCORES
+
+
+@part
+def _block_errors(weights: Weights, space: Workspace, start: int, stop: int, drawn: int) -> tuple[float, int]:
+    """Put the window means of tokens `start` to `stop` in the first own rows, and their errors in the scores."""
+    keep_loops_rolled()
+    words, low, high = space.windows.words, space.windows.low, space.windows.high
+    table, means, scores = weights.values, space.own_rows, space.scores
+    region, targets = negatives.own_scores_start(space.shared), len(space.negatives)
+    for i in range(start, stop):
+        left, right, share = low[np.uint64(i)], high[np.uint64(i)], _shares(space) + i
+        scores[np.uint64(share)] = np.float32(1) / np.float32(max(right - left - 1, 1))
+        runs = (left, i - left, share, 0), (i + 1, right - i - 1, share, 0)
+        soon = space.inputs[np.uint64(right + BLOCK)]
+        combine(table, means[np.uint64(i - start)], table, space.inputs, scores, runs, weights.width, soon)
+    for row in range(0, stop - start, 2):
+        pair, at = (means[np.uint64(row)], means[np.uint64(row + 1)]), region + row * TILE_COLUMNS
+        dot_tile(scores, (at, at + TILE_COLUMNS), table, pair, space.outputs, targets + start + row, weights.width)
+        negatives.score_negatives(weights, space, pair, row, drawn)
+
+    for row in range(0, BLOCK, 2):
+        fill_eight(space.signs, region + row * TILE_COLUMNS, 0)
+    predictions = 0
+    for row in range(BLOCK):
+        i = start + row
+        predicts = int(i < stop and high[i] - low[i] > 1)
+        space.signs[np.uint64(_target_score(space, row))] = predicts
+        negatives.weigh_negatives(space, row, predicts)
+        negatives.skip_target(space, drawn, words[i], (row, row + predicts), -1)
+        predictions += predicts
+    return negatives.negative_errors(space) + logistic_errors(scores, space.signs, region, _TARGET_SCORES), predictions
+
+
+class Cbow(NamedTuple):
+    sampler: Sampler
+
+    @staticmethod
+    @part
+    def chunk_gradients(
+        objective: "Cbow", weights: Weights, space: Workspace, chunk: int, gradients: Gradients, entry: int
+    ) -> tuple[int, float, int]:
+        keep_loops_rolled()
+        first, last, end, radius = negatives.load_chunk(weights, objective.sampler, chunk, space)
+        words, low, high = space.windows.words, space.windows.low, space.windows.high
+        table, outputs, scores, own = weights.values, space.outputs, space.scores, space.own_rows
+        vocabulary, targets = len(objective.sampler.noise), len(space.negatives)
+        pulls = BLOCK - first  # own[pulls + i] holds the gradient of token i's window mean
+        loss, predictions, drawn, settled = 0.0, 0, 0, 0
+        for start in range(first, last if radius > 0 else first, BLOCK):
+            stop = min(start + BLOCK, last)
+            block_loss, block_predictions = _block_errors(weights, space, start, stop, drawn)
+            loss, predictions = loss + block_loss, predictions + block_predictions
+            entry = negatives.measure_gap(weights, space, drawn, gradients, entry)
+            for i in range(start, stop):
+                row, predicts = i - start, int(high[np.uint64(i)] - low[np.uint64(i)] > 1)
+                error, soon = _target_score(space, row), outputs[np.uint64(targets + i + BLOCK)]
+                runs = (targets + i, 1, error, 0), negatives.negatives_run(space, row, drawn, predicts)
+                combine(table, own[np.uint64(pulls + i)], table, outputs, scores, runs, weights.width, soon)
+                run = ((row, 1, error, 0),)
+                entry = emit(weights, gradients, entry, vocabulary + words[np.uint64(i)], own, scores, run, soon)
+            entry = negatives.emit_negatives(weights, space, own, (0, stop - start), drawn, gradients, entry)
+            # An input row's gradient waits until every window that holds it has its own.
+            ready = end if stop == last else max(stop - radius, settled)
+            for c in range(settled, ready):
+                left, right = max(low[np.uint64(c)], first), min(high[np.uint64(c)], last)
+                after = max(c + 1, left)
+                runs = (
+                    (pulls + left, max(min(c, right) - left, 0), _shares(space) + left, 1),
+                    (pulls + after, max(right - after, 0), _shares(space) + after, 1),
+                )
+                entry = emit(weights, gradients, entry, words[np.uint64(c)], own, scores, runs, space.scratch)
+            settled, drawn = ready, drawn + space.shared + 1
+        return entry, loss, predictions
+
+    @staticmethod
+    def shared_negatives(negative: int, mean_window: float) -> float:
+        return negative
+
+    @staticmethod
+    def own_scores(span: int, radius: int) -> int:
+        return _TARGET_SCORES + span + radius
+
+    @staticmethod
+    def own_rows(span: int) -> int:
+        return BLOCK + span

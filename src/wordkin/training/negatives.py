@@ -1,0 +1,182 @@
+"""Negative sampling as skip-gram and CBOW share it.
+
+word2vec draws fresh negatives for every prediction. Here a block of neighbouring words shares a few,
+weighted so that the expected gradient is unchanged, and the work becomes small dense products.
+
+Few negatives make a noisy gradient. Most of that noise is the gap between their mean row and the mean row
+of all negatives, so a control variate removes it: the table keeps a running mean, and each gradient gets the
+gap times a typical error. Its expectation is zero, and it is worth 1.5 points on analogies.
+
+The table's rows are the words' input rows, their output rows, and that running mean.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordkin.simd.jit import inline, keep_loops_rolled, part, shared_with_kernels
+from wordkin.simd.logistic import logistic_errors
+from wordkin.simd.memory import aligned_zeros, among_eight, fill_eight
+from wordkin.simd.rows import LANES, TILE_COLUMNS, combine, dot_tile
+from wordkin.training.sampling import Sampler, Windows, draw_negative, gather_windows
+from wordkin.training.update import Gradients, Weights, emit, prefetch_row
+
+BLOCK = 32
+
+
+class Workspace(NamedTuple):
+    """One thread's scratch arrays for a chunk."""
+
+    windows: Windows
+    negatives: NDArray[np.int32]
+    """For each block, `shared` words and an unused place, to match `outputs`."""
+    inputs: NDArray[np.int64]
+    """Where each token's input row starts in the table."""
+    outputs: NDArray[np.int64]
+    """The same for each block's negatives and gap and then, from len(negatives) on, the tokens' output rows."""
+    scores: NDArray[np.float32]
+    """A block's rows of shared + 1 scores, then the objective's own. Errors replace them."""
+    signs: NDArray[np.float32]
+    """How much each score counts: above zero for an observed pair, below for a negative."""
+    gap_factors: NDArray[np.float32]
+    scratch: int
+    own_rows: NDArray[np.int64]
+    """Where this thread's scratch rows start in the table: one for the gap, the others for the objective."""
+    shared: int
+    """How many negatives a block has: a multiple of TILE_COLUMNS."""
+    share_weight: float
+    """How many of word2vec's negatives each shared one stands for."""
+    typical_error: float
+
+
+def negative_entries(span: int, shared: int) -> int:
+    """The most gradient rows that a chunk's negatives and running mean need."""
+    return -(-span // BLOCK) * (shared + 1)
+
+
+@shared_with_kernels
+def own_scores_start(shared: int) -> int:
+    return BLOCK * (shared + 1) + LANES  # `weigh_negatives` spills a little
+
+
+def new_workspace(
+    span: int, radius: int, negative: int, shared: int, own_scores: int, scratch: NDArray[np.int64]
+) -> Workspace:
+    drawn = negative_entries(span, shared)
+    tokens = span + 4 * radius + 2 * BLOCK  # tiles and prefetches read past the end
+    scores = own_scores_start(shared) + own_scores + LANES
+    return Workspace(
+        windows=Windows.zeros(tokens),
+        negatives=np.zeros(drawn + LANES, np.int32),
+        inputs=np.zeros(tokens, np.int64),
+        outputs=np.zeros(drawn + LANES + shared + tokens, np.int64),
+        scores=aligned_zeros(scores, np.float32),
+        signs=aligned_zeros(scores, np.float32),
+        gap_factors=np.array([1 / shared] * shared + [-1], np.float32),
+        scratch=int(scratch[0]),
+        own_rows=scratch[1:],
+        shared=shared,
+        share_weight=negative / shared,
+        typical_error=0.75 / (negative + 1),
+    )
+
+
+@part
+def load_chunk(weights: Weights, sampler: Sampler, chunk: int, space: Workspace) -> tuple[int, int, int, int]:
+    """Draw the chunk's windows and negatives and locate their rows. Returns what `gather_windows` does."""
+    keep_loops_rolled()
+    first, last, end, radius = gather_windows(sampler, chunk, space.windows)
+    vocabulary, stride, places = len(sampler.noise), weights.stride, len(space.negatives)
+    for i in range(end):
+        start = space.windows.words[i] * stride
+        space.inputs[i], space.outputs[np.uint64(places + i)] = start, start + vocabulary * stride
+        if i < first + BLOCK:
+            prefetch_row(weights, start)
+            prefetch_row(weights, start + vocabulary * stride)
+    for drawn in range(0, -((first - last) // BLOCK) * (space.shared + 1), space.shared + 1):
+        for j in range(drawn, drawn + space.shared):
+            word = draw_negative(sampler, chunk * places + j)
+            space.negatives[np.uint64(j)], space.outputs[np.uint64(j)] = word, (vocabulary + word) * stride
+    return first, last, end, radius
+
+
+@inline
+def measure_gap(weights: Weights, space: Workspace, drawn: int, gradients: Gradients, entry: int) -> int:
+    """Put the gap of the block's negatives, which start at `drawn`, after them. It is also the mean's gradient."""
+    mean_row, last = len(weights.pace) - 1, np.uint64(drawn + space.shared)
+    space.outputs[last] = mean_row * weights.stride
+    run = ((drawn, space.shared + 1, 0, 1),)
+    combine(weights.values, space.scratch, weights.values, space.outputs, space.gap_factors, run, weights.width, 0)
+    entry = emit(weights, gradients, entry, mean_row, space.outputs, space.gap_factors, run, 0)
+    space.outputs[last] = space.scratch
+    return entry
+
+
+@inline
+def score_negatives(weights: Weights, space: Workspace, pair: tuple[int, int], row: int, drawn: int) -> None:
+    """Score two hidden rows, the block's `row`-th and the next, against the block's negatives."""
+    step = space.shared + 1
+    for j in range(0, space.shared, TILE_COLUMNS):
+        places = row * step + j, (row + 1) * step + j
+        dot_tile(space.scores, places, weights.values, pair, space.outputs, drawn + j, weights.width)
+
+
+@inline
+def weigh_negatives(space: Workspace, row: int, predictions: int) -> None:
+    sign = np.float32(-predictions * space.share_weight)
+    at = row * (space.shared + 1)
+    for j in range(0, space.shared, LANES):
+        fill_eight(space.signs, at + j, sign)  # what spills into the next row is overwritten in its turn
+    space.signs[np.uint64(at + space.shared)] = 0
+
+
+@inline
+def skip_target(space: Workspace, drawn: int, target: int, rows: tuple[int, int], own_row: int) -> None:
+    """A negative equal to the word being predicted does not count, for the range of rows that predict it."""
+    for group in range(0, space.shared, LANES):
+        if among_eight(space.negatives, drawn + group, target):
+            drawn_words = space.negatives[drawn : drawn + space.shared]
+            _discount(space.signs, drawn_words, group, target, rows, own_row, np.float32(space.share_weight))
+
+
+@part
+def _discount(
+    signs: NDArray[np.float32], words: NDArray[np.int32], group: int,
+    target: int, rows: tuple[int, int], own_row: int, weight: np.float32,
+) -> None:  # fmt: skip
+    keep_loops_rolled()
+    for j in range(group, min(group + LANES, len(words))):
+        if words[j] == target:
+            for row in range(*rows):
+                if row != own_row:
+                    at = row * (len(words) + 1) + j
+                    signs[at] = min(signs[at] + weight, np.float32(0))
+
+
+@inline
+def negative_errors(space: Workspace) -> float:
+    """Turn the block's scores against its negatives into errors, and return their loss."""
+    return logistic_errors(space.scores, space.signs, 0, BLOCK * (space.shared + 1))  # type: ignore[no-any-return]
+
+
+@inline
+def negatives_run(space: Workspace, row: int, drawn: int, predictions: int) -> tuple[int, int, int, int]:
+    """The negatives' part of the gradient of the block's `row`-th hidden row, as a run over `outputs`."""
+    at = row * (space.shared + 1)
+    space.scores[np.uint64(at + space.shared)] = predictions * space.share_weight * space.shared * space.typical_error
+    return drawn, space.shared + 1, at, 1
+
+
+@inline
+def emit_negatives(
+    weights: Weights, space: Workspace, hidden: NDArray[np.int64], rows: tuple[int, int], drawn: int,
+    gradients: Gradients, entry: int,
+) -> int:  # fmt: skip
+    """Record the gradients of the block's negatives. Its hidden rows start at hidden[rows[0] : rows[1]]."""
+    vocabulary, step = len(weights.pace) // 2, space.shared + 1
+    for j in range(space.shared):
+        run = ((rows[0], rows[1] - rows[0], j, step),)
+        row, soon = vocabulary + space.negatives[np.uint64(drawn + j)], space.outputs[np.uint64(drawn + step + j)]
+        entry = emit(weights, gradients, entry, row, hidden, space.scores, run, soon)
+    return entry

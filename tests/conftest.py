@@ -1,0 +1,30 @@
+import lzma
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import wordkin
+from wordkin.data import SHAKESPEARE
+
+# Seeded, so that a failure repeats; no deadline, because the first example may have to compile a kernel.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shakespeare_text():
+    return lzma.decompress(SHAKESPEARE.read_bytes()).decode()
+
+
+@pytest.fixture(scope="session")
+def shakespeare():
+    return wordkin.train(SHAKESPEARE, unit="paragraph", epochs=15)
+
+
+@pytest.fixture(scope="session")
+def shakespeare_file(shakespeare, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "shakespeare.wordkin"
+    shakespeare.save(path)
+    return path
