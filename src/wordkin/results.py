@@ -10,6 +10,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from wordkin.errors import WordkinError
+
 # Control characters, direction overrides, line separators and undecodable bytes
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -23,6 +25,8 @@ class Grid:
 
 
 Layout = list[str | Grid]
+Records = tuple[Sequence[str], Sequence[Sequence[object]]]
+"""Column names, and rows."""
 
 
 class Result:
@@ -31,6 +35,20 @@ class Result:
     def layout(self) -> Layout:
         """The paragraphs and grids that show this result to a person."""
         raise NotImplementedError
+
+    def records(self) -> Records:
+        """What a data frame holds: unless a result says otherwise, its longest grid, or else its fields as one row."""
+        grids = [part for part in self.layout() if isinstance(part, Grid) and part.header]
+        if not grids:
+            fields = self.to_dict()
+            return list(fields), [list(fields.values())]
+        grid = max(grids, key=lambda grid: len(grid.rows))
+        return grid.header, grid.rows
+
+    def to_frame(self) -> Any:
+        """The result as a pandas DataFrame."""
+        columns, rows = self.records()
+        return data_frame(list(rows), columns=list(columns))
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain lists, dicts, strings and numbers."""
@@ -45,6 +63,14 @@ class Result:
 
     def _repr_html_(self) -> str:
         return "".join(_grid_html(part) if isinstance(part, Grid) else _tag("p", part) for part in self.layout())
+
+
+def data_frame(data: Any, **options: Any) -> Any:
+    try:
+        import pandas
+    except ImportError as error:
+        raise WordkinError("A data frame needs pandas: pip install pandas") from error
+    return pandas.DataFrame(data, **options)
 
 
 def plain(value: Any) -> Any:

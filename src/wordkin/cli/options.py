@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Model = Annotated[str, Argument(metavar="MODEL", help="A .wordkin file.")]
+Model = Annotated[str, Argument(metavar="MODEL", help="A vector file in any format, a model's folder, or hf:NAME.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="Read only the first N words.", show_default=False)]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Top = Annotated[int, Option("-k", "--top", min=1, help="How many words to list.")]
 Threads = Annotated[int | None, Option(help="Changes the speed, never the result.", show_default="all cores")]

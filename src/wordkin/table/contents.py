@@ -1,6 +1,7 @@
 """Everything that a table holds. File formats read and write this, and `Table` answers questions from it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 from wordkin.errors import WordkinError
 from wordkin.table.matrix import Matrix
 from wordkin.table.origin import Origin
-from wordkin.table.words import Words
+from wordkin.table.subwords import Subwords
+from wordkin.table.words import ListedWords, Words
 from wordkin.text.splitting import Splitter
 
 
@@ -20,6 +22,14 @@ class Contents:
     contexts: Matrix | None = None
     splitter: Splitter = field(default_factory=Splitter)
     origin: Origin | None = None
+    tokenizer: str | None = None
+    """The text of a tokenizer.json. The words are then its tokens, or some of them, in any order."""
+    subwords: Subwords | None = None
+    """Rows for character n-grams. `vectors` already has them averaged in; they serve unseen words."""
+    format: str | None = None
+    """The kind of file that this was read from, unless it was a .wordkin file."""
+    oddities: tuple[str, ...] = ()
+    """What was odd about that file, and what was done about it."""
 
     def __post_init__(self) -> None:
         shape, rows = self.vectors.shape, len(self.words)
@@ -29,9 +39,26 @@ class Contents:
             )
         if self.contexts is not None and self.contexts.shape != shape:
             raise WordkinError(f"The context vectors have shape {self.contexts.shape}, not {shape}.")
-        if self.counts is not None:
-            if self.counts.shape != (rows,):
-                raise WordkinError(
-                    f"A table needs one count for each word: found {rows:,} words and shape {self.counts.shape}."
-                )
-            self.counts.flags.writeable = False
+        if self.counts is not None and self.counts.shape != (rows,):
+            raise WordkinError(
+                f"A table needs one count for each word: found {rows:,} words and shape {self.counts.shape}."
+            )
+        if self.subwords is not None and self.subwords.vectors.shape[1:] != shape[1:]:
+            raise WordkinError(f"The n-gram vectors have shape {self.subwords.vectors.shape}; the words' is {shape}.")
+
+    def only(self, rows: Sequence[int]) -> "Contents":
+        """The same table with just these rows."""
+
+        def part(matrix: Matrix) -> Matrix:
+            return Matrix(matrix.first(len(rows)) if rows == range(len(rows)) else matrix.rows(rows))
+
+        return replace(
+            self,
+            words=ListedWords(self.words[row] for row in rows),
+            vectors=part(self.vectors),
+            counts=None if self.counts is None else self.counts[np.asarray(rows)],
+            contexts=self.contexts and part(self.contexts),
+        )
+
+    def first(self, limit: int | None) -> "Contents":
+        return self if limit is None or limit >= len(self.words) else self.only(range(limit))

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from wordkin.errors import counted
-from wordkin.results import Grid, Layout, Result
+import numpy as np
+
+from wordkin.errors import counted, listed
+from wordkin.results import Grid, Layout, Records, Result
 from wordkin.table.answers import table_size
 from wordkin.table.contents import Contents
 from wordkin.table.origin import Origin
@@ -23,25 +25,55 @@ class Info(Result):
     has_contexts: bool
     splitter: Splitter
     training: Origin | None
+    has_tokenizer: bool
+    ngram_rows: int
+    format: str | None
+    oddities: tuple[str, ...]
 
     def layout(self) -> Layout:
-        extras = [name for name, held in (("counts", self.has_counts), ("context vectors", self.has_contexts)) if held]
+        held = {
+            "counts": self.has_counts,
+            "context vectors": self.has_contexts,
+            "a tokenizer": self.has_tokenizer,
+            counted(self.ngram_rows, "n-gram row"): self.ngram_rows,
+        }
+        extras = [name for name in held if held[name]]
         facts = [
+            *[("format", self.format or "")] * bool(self.format),
             ("table", table_size(self.words, self.dim)),
             ("also holds", " and ".join(extras) or "nothing else"),
             ("first words", " ".join(self.first_words)),
-            ("splitting", self.splitter.describe()),
+            ("splitting", "by its tokenizer" if self.has_tokenizer else self.splitter.describe()),
+            *(("odd", oddity) for oddity in self.oddities),
         ]
         if self.training is None:
             return [Grid(facts)]
         return [Grid(facts + _training_facts(self.training)), _account(self.training)]
 
+    def records(self) -> Records:
+        fields = self.to_dict()
+        return list(fields), [list(fields.values())]
+
 
 def describe(contents: Contents) -> Info:
     words, dim = contents.vectors.shape
-    first = tuple(contents.words[row] for row in range(min(words, _FIRST_WORDS)))
-    held = contents.counts is not None, contents.contexts is not None
-    return Info(words, dim, words * dim, first, *held, contents.splitter, contents.origin)
+    oddities = contents.oddities
+    if zeros := [repr(contents.words[row]) for row in np.flatnonzero(~contents.vectors.whole().any(axis=1)).tolist()]:
+        oddities += (f"{counted(len(zeros), 'row')} of zeros, which no search returns: {listed(zeros)}.",)
+    return Info(
+        words=words,
+        dim=dim,
+        parameters=words * dim,
+        first_words=tuple(contents.words[row] for row in range(min(words, _FIRST_WORDS))),
+        has_counts=contents.counts is not None,
+        has_contexts=contents.contexts is not None,
+        splitter=contents.splitter,
+        training=contents.origin,
+        has_tokenizer=contents.tokenizer is not None,
+        ngram_rows=contents.subwords.vectors.shape[0] if contents.subwords else 0,
+        format=contents.format,
+        oddities=oddities,
+    )
 
 
 def _training_facts(origin: Origin) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """A table's numbers: read-only, and checked against a file's checksums as they are first read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,42 +11,62 @@ from wordkin.errors import WordkinError
 
 CHECKED_BLOCK = 1 << 20  # bytes
 
+Rows = Sequence[int] | NDArray[np.integer[Any]]
+
 
 class Matrix:
     def __init__(self, values: NDArray[np.float32]) -> None:
-        self._values = values.view()
-        self._values.flags.writeable = False
+        self._values = read_only(values)
         self.shape = values.shape
 
     def whole(self) -> NDArray[np.float32]:
-        return self._values
+        return self.first(self.shape[0])
 
-    def rows(self, ids: Sequence[int]) -> NDArray[np.float32]:
-        return self._values[list(ids)]
+    def first(self, count: int) -> NDArray[np.float32]:
+        return self._values[:count]
+
+    def rows(self, ids: Rows) -> NDArray[np.float32]:
+        """A copy of these rows."""
+        return self._values[np.asarray(ids, np.intp)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Matrix, (self.whole(),)
 
 
 class StoredMatrix(Matrix):
     """Mapped from a file. One look-up reads one block, however large the file is."""
 
-    def __init__(self, values: NDArray[np.float32], sums: NDArray[np.uint64], damage: WordkinError) -> None:
+    def __init__(self, values: NDArray[np.float32], sums: NDArray[np.uint64], damage: str) -> None:
         super().__init__(values)
-        self._sums, self._damage, self._unchecked = sums, damage, set(range(len(sums)))
+        self._sums, self._damage, self._checked = sums, damage, bytearray(len(sums))
 
-    def whole(self) -> NDArray[np.float32]:
-        self._check(sorted(self._unchecked))
-        return super().whole()
+    def first(self, count: int) -> NDArray[np.float32]:
+        if 0 in self._checked:
+            self._check(range(block_count(self._values[:count])))
+        return super().first(count)
 
-    def rows(self, ids: Sequence[int]) -> NDArray[np.float32]:
+    def rows(self, ids: Rows) -> NDArray[np.float32]:
         size = self._values.strides[0]
-        for row in ids if self._unchecked else ():
+        for row in map(int, ids) if 0 in self._checked else ():
             self._check(range(row * size // CHECKED_BLOCK, ((row + 1) * size - 1) // CHECKED_BLOCK + 1))
         return super().rows(ids)
 
-    def _check(self, blocks: Sequence[int]) -> None:
+    def _check(self, blocks: Iterable[int]) -> None:
         for block in blocks:
-            if block in self._unchecked and _checksum(self._values, block) != self._sums[block]:
-                raise self._damage
-            self._unchecked.discard(block)
+            if not self._checked[block] and _checksum(self._values, block) != self._sums[block]:
+                raise WordkinError(self._damage)
+            self._checked[block] = True
+
+
+def read_only(values: NDArray[Any]) -> NDArray[Any]:
+    """A view that cannot be made writeable again, as one with only its flag cleared could."""
+    return np.asarray(values.data.toreadonly())
+
+
+def spans(rows: int, dim: int, numbers: int = 1 << 17) -> Iterator[slice]:
+    """Runs of rows with about this many numbers each, so that work on a large matrix needs little memory."""
+    step = max(1, numbers // dim)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 def checksums(values: NDArray[Any]) -> NDArray[np.uint64]:

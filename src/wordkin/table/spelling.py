@@ -21,7 +21,7 @@ def unknown_word(word: str, contents: Contents) -> UnknownWordError:
     )
     suggestions = [match for match, _, _ in close]
     message = f"{word!r:.200} is not in the table."
-    if len(parts := contents.splitter.words(word)) > 1:
+    if contents.tokenizer is None and len(parts := contents.splitter.words(word)) > 1:
         message += f" The training text was split so that it is {len(parts)} words: {' '.join(parts):.200}."
     if suggestions:
         message += f" Did you mean {', '.join(map(repr, suggestions))}?"

@@ -1,21 +1,23 @@
 """One vector for each word, and the questions that can be asked of them."""
 
-import functools
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordkin.errors import UnknownWordError, WordkinError
+from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.output import PathLike
-from wordkin.table.answers import Analogy, Hit, Lookup, Neighbours
+from wordkin.results import data_frame
+from wordkin.table.answers import Analogy, Cosine, Lookup, NeighbourLists, Neighbours, OddOneOut
 from wordkin.table.contents import Contents
-from wordkin.table.expression import format_expression, parse_expression
+from wordkin.table.finding import Finder, mean_of
 from wordkin.table.formats import native
 from wordkin.table.info import Info, describe
-from wordkin.table.matrix import Matrix
+from wordkin.table.layout import Arrangement, Vocabulary, arrange, embedding, ordered
+from wordkin.table.matrix import Matrix, read_only
 from wordkin.table.origin import Origin
-from wordkin.table.search import Search, best_rows
+from wordkin.table.queries import Queries, Query, Within, as_numbers, at_least_one, known_rows, many
 from wordkin.table.spelling import unknown_word
 from wordkin.table.words import ListedWords
 
@@ -25,19 +27,27 @@ class Table:
 
     def __init__(self, words: Iterable[str], vectors: ArrayLike, counts: ArrayLike | None = None) -> None:
         """Make a table from a copy of `vectors`, which has one row for each word."""
-        matrix = np.array(vectors, np.float32, order="C")
-        if not np.isfinite(matrix).all():
-            raise WordkinError("The vectors hold NaN or infinite values. Remove those rows or replace the values.")
-        self._contents = Contents(
-            ListedWords(words), Matrix(matrix), None if counts is None else np.array(counts, np.int64)
-        )
+        matrix = Matrix(as_numbers(vectors, np.float32))
+        self._hold(Contents(ListedWords(many(words)), matrix, None if counts is None else np.array(counts, np.int64)))
 
     @classmethod
     def from_contents(cls, contents: Contents) -> "Table":
         """For trainers and file readers, whose arrays need no copy and no second check."""
         table = cls.__new__(cls)
-        table._contents = contents
+        table._hold(contents)
         return table
+
+    @classmethod
+    def from_torch(cls, words: Vocabulary, weights: Any) -> "Table":
+        """Make a table from an `nn.Embedding` or a tensor. `words` is a list, or a dict from word to ID."""
+        return cls(ordered(words), getattr(weights, "weight", weights).detach().cpu().float().numpy())
+
+    def _hold(self, contents: Contents) -> None:
+        self._contents, self._finder = contents, Finder(contents)
+        self._queries = Queries(contents, self._finder)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table.from_contents, (self._contents,)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -51,7 +61,7 @@ class Table:
     @property
     def counts(self) -> NDArray[np.int64] | None:
         """How often each word occurred in the training text, where that is known."""
-        return self._contents.counts
+        return None if self._contents.counts is None else read_only(self._contents.counts)
 
     @property
     def contexts(self) -> NDArray[np.float32] | None:
@@ -74,26 +84,23 @@ class Table:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and self.find(word) is not None
+        """Whether the word has a row of its own."""
+        return isinstance(word, str) and self._finder.row(word) is not None
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
-        row: NDArray[np.float32] = self._contents.vectors.rows([self.id(word)])[0]
-        return row
+        """A copy of the word's vector. A table with a tokenizer or with n-grams composes one for an unseen word."""
+        return self._finder.require(word).vector
 
     def __repr__(self) -> str:
         return f"<wordkin.Table: {len(self):,} words × {self.dim}>"
 
     def find(self, word: str) -> int | None:
-        """The word's row, or None."""
-        words = self._contents.words
-        row = words.find(word)
-        return words.find(self._contents.splitter.normalise(word.strip())) if row is None else row
+        """The word's own row, or None. With a tokenizer, "dog" finds `Ġdog`, and a word of several pieces None."""
+        return self._finder.word_row(word)
 
     def id(self, word: str) -> int:
         """The word's row. An unknown word raises `UnknownWordError`, a `KeyError` with spelling suggestions."""
-        if not isinstance(word, str):
-            raise UnknownWordError(f"Words are strings, and {word!r:.60} is not. Item IDs are too: use str().")
-        if (row := self.find(word)) is None:
+        if (row := self._finder.row(word)) is None:
             raise unknown_word(word, self._contents)
         return row
 
@@ -102,47 +109,68 @@ class Table:
 
     def lookup(self, text: str) -> Lookup:
         """Split `text` as the training text was split, and give each token's ID and row."""
-        tokens = self._contents.splitter.words(text)
-        if not tokens:
+        if not (split := self._finder.split(text)):
             raise WordkinError(f"{text!r} holds no words to look up.")
-        ids = [self._contents.words.find(token) for token in tokens]
-        rows = [None if row is None else self._contents.vectors.rows([row])[0] for row in ids]
-        return Lookup(tuple(tokens), tuple(ids), tuple(rows), len(self), self.dim, len(self) * self.dim)
+        tokens, found = zip(*split, strict=True)
+        ids = tuple(part.rows[0] if part and part.rows else None for part in found)
+        composed = tuple(part.composed for part in found if part and part.composed)
+        rows = tuple(part and part.vector for part in found)
+        return Lookup(tokens, ids, rows, len(self), self.dim, len(self) * self.dim, composed)
 
-    def nearest(self, word: str, k: int = 10) -> Neighbours:
-        """The `k` other words with the highest cosine."""
-        row = self.id(word)
-        scores = self._search.cosines(self._direction(row))
-        return Neighbours(self._contents.words[row], self._hits(scores, k, {row}))
+    def mean(self, text: str) -> NDArray[np.float32]:
+        """The mean of the vectors of a text's tokens. Unknown ones are left out and reported."""
+        split = self._finder.split(text)
+        if not (known := [part.vector for _, part in split if part]):
+            raise WordkinError(f"The table has none of the words of {text!r:.200}, so it has no direction.")
+        if unknown := [repr(token) for token, part in split if part is None]:
+            note(f"Left out {counted(len(unknown), 'word')} that the table lacks: {listed(unknown)}.")
+        return mean_of(np.array(known))
 
-    def analogy(self, expression: str, k: int = 10) -> Analogy:
+    def cosine(self, first: Query, second: Query) -> float:
+        """The cosine of two words, vectors or expressions."""
+        return self.similarity(first, second).score
+
+    def similarity(self, first: Query, second: Query) -> Cosine:
+        """The cosine as a result, which also says what was compared and which words were composed."""
+        return self._queries.cosine(first, second)
+
+    def nearest(self, query: Query, k: int = 10, *, within: Within = None) -> Neighbours:
+        """The `k` other words with the highest cosine to a word, a vector or an expression.
+
+        `within` is a list of words to choose from, or a number N for the first N, which are the most frequent.
+        """
+        return self._queries.nearest([query], k, within)[0]
+
+    def nearest_many(self, queries: Iterable[Query], k: int = 10, *, within: Within = None) -> NeighbourLists:
+        """What `nearest` gives for each query, or each row of a matrix, and many times faster."""
+        return NeighbourLists(tuple(self._queries.nearest(many(queries), k, within)))
+
+    def analogy(self, expression: str, k: int = 10, *, within: Within = None) -> Analogy:
         """The words nearest to a sum of unit vectors such as "king - man + woman", without and with its inputs."""
-        terms = [(sign, self.id(word)) for sign, word in parse_expression(expression, self.__contains__)]
-        named = [(sign, self._contents.words[row]) for sign, row in terms]
-        total = np.sum([sign * self._direction(row) for sign, row in terms], axis=0)
-        if (length := np.linalg.norm(total)) < 1e-6:
-            raise WordkinError(f"{expression!r} sums to zero, which has no direction and so no neighbours.")
-        scores = self._search.cosines(total / length)
-        excluded, allowed = self._hits(scores, k, {row for _, row in terms}), self._hits(scores, k, ())
-        return Analogy(format_expression(named), tuple(word for _, word in named), excluded, allowed)
+        return self._queries.analogy(expression, k, within)
+
+    def odd_one_out(self, words: Iterable[str]) -> OddOneOut:
+        """The word that is furthest from the mean direction of them all."""
+        return self._queries.odd_one_out(words)
+
+    def subset(self, words: int | Iterable[str]) -> "Table":
+        """A table of just these words, in their order, or of the first N. Unknown words are left out and reported."""
+        if isinstance(words, Iterable):
+            return Table.from_contents(self._contents.only(known_rows(self._finder, words)))
+        return Table.from_contents(self._contents.first(at_least_one(words, "The number of words")))
+
+    def arrange(self, vocabulary: Vocabulary) -> Arrangement:
+        """One row for each word of your own vocabulary, a list or a dict from word to ID, with the coverage."""
+        return arrange(self._finder, self.dim, vocabulary)
+
+    def to_torch(self, freeze: bool = True) -> Any:
+        """A `torch.nn.Embedding` with a copy of the vectors. `id` gives a word's index."""
+        return embedding(self.vectors, freeze)
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a copy of the vectors, indexed by word."""
+        return data_frame(self.vectors.copy(), index=list(self.words))
 
     def save(self, path: PathLike) -> None:
         """Write a .wordkin file. Any earlier file stays whole until the new one is complete."""
         native.write(self._contents, path)
-
-    @functools.cached_property
-    def _search(self) -> Search:
-        return Search(self.vectors)
-
-    def _direction(self, row: int) -> NDArray[np.float32]:
-        vector: NDArray[np.float32] = self._contents.vectors.rows([row])[0]
-        if not vector.any():
-            raise WordkinError(
-                f"The vector of {self._contents.words[row]!r} is zero, so it has no direction and no neighbours."
-            )
-        return vector / np.linalg.norm(vector)
-
-    def _hits(self, scores: NDArray[np.float32], k: int, excluded: Collection[int]) -> tuple[Hit, ...]:
-        if k < 1:
-            raise WordkinError(f"k must be 1 or more, not {k}.")
-        return tuple(Hit(self._contents.words[row], float(scores[row])) for row in best_rows(scores, k, excluded))

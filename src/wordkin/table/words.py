@@ -24,6 +24,22 @@ def from_bytes(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")
 
 
+def is_storable(word: str, errors: str = "surrogateescape") -> bool:
+    """Whether the word has bytes that read back as the same word."""
+    try:
+        return from_bytes(word.encode("utf-8", errors)) == word
+    except UnicodeEncodeError:
+        return False
+
+
+def encode_all(words: Iterable[str]) -> list[bytes]:
+    words = list(words)
+    if not is_storable(" ".join(words)):
+        odd = next(word for word in words if not is_storable(word))
+        raise WordkinError(f"{odd!r:.200} holds surrogate characters that no file can store. Rename that word.")
+    return [to_bytes(word) for word in words]
+
+
 class ListedWords:
     def __init__(self, words: Iterable[str]) -> None:
         self.all = tuple(words)
@@ -58,7 +74,7 @@ class PackedWords:
 
     @classmethod
     def pack(cls, words: Iterable[str]) -> "PackedWords":
-        encoded = [to_bytes(word) for word in words]
+        encoded = encode_all(words)
         order = sorted(range(len(encoded)), key=encoded.__getitem__)
         return cls(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64), np.array(order, np.int32))
 

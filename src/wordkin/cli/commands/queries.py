@@ -1,32 +1,51 @@
 """Commands that ask a table something."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 import wordkin
-from wordkin.cli.options import AsJson, Model, Top
+from wordkin.cli.options import AsJson, Limit, Model, Top
 from wordkin.cli.terminal import show
 
 app = Typer()
 
+Within = Annotated[
+    str | None,
+    Option(metavar="N|FILE", help="Choose among the N most frequent words, or those of a file with one on each line."),
+]
+
 
 @app.command()
-def info(model: Model, as_json: AsJson = False) -> None:
-    """Show what a table holds and how it was made."""
-    show(wordkin.load(model).info(), as_json)
+def info(model: Model, limit: Limit = None, as_json: AsJson = False) -> None:
+    """Show what a table holds, how it was made and what is odd about it."""
+    show(wordkin.load(model, limit).info(), as_json)
 
 
 @app.command()
-def lookup(model: Model, text: Annotated[list[str], Argument(metavar="TEXT")], as_json: AsJson = False) -> None:
+def lookup(
+    model: Model, text: Annotated[list[str], Argument(metavar="TEXT")], limit: Limit = None, as_json: AsJson = False
+) -> None:
     """Show a text's tokens, their IDs and their rows."""
-    show(wordkin.load(model).lookup(" ".join(text)), as_json)
+    show(wordkin.load(model, limit).lookup(" ".join(text)), as_json)
 
 
 @app.command()
-def near(model: Model, word: Annotated[str, Argument(metavar="WORD")], k: Top = 10, as_json: AsJson = False) -> None:
+def near(
+    model: Model,
+    words: Annotated[list[str], Argument(metavar="WORD...", help="One word or several, or an expression.")],
+    k: Top = 10,
+    within: Within = None,
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
     """List a word's nearest neighbours."""
-    show(wordkin.load(model).nearest(word, k), as_json)
+    choices, table = _choices(within), wordkin.load(model, limit)
+    if len(words) == 1 or {"+", "-"} & set(words[1:-1]):
+        show(table.nearest(" ".join(words), k, within=choices), as_json)
+    else:
+        show(table.nearest_many(words, k, within=choices), as_json)
 
 
 @app.command()
@@ -34,7 +53,39 @@ def analogy(
     model: Model,
     expression: Annotated[list[str], Argument(metavar="EXPRESSION", help='Such as "king - man + woman".')],
     k: Top = 10,
+    within: Within = None,
+    limit: Limit = None,
     as_json: AsJson = False,
 ) -> None:
     """Do word arithmetic, with the input words excluded and with them allowed."""
-    show(wordkin.load(model).analogy(" ".join(expression), k), as_json)
+    choices = _choices(within)
+    show(wordkin.load(model, limit).analogy(" ".join(expression), k, within=choices), as_json)
+
+
+@app.command()
+def cosine(
+    model: Model,
+    first: Annotated[str, Argument(metavar="A")],
+    second: Annotated[str, Argument(metavar="B")],
+    limit: Limit = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give the cosine of two words."""
+    show(wordkin.load(model, limit).similarity(first, second), as_json)
+
+
+@app.command()
+def odd(
+    model: Model, words: Annotated[list[str], Argument(metavar="WORD...")], limit: Limit = None, as_json: AsJson = False
+) -> None:
+    """Pick the odd one out of three or more words."""
+    show(wordkin.load(model, limit).odd_one_out(words), as_json)
+
+
+def _choices(within: str | None) -> int | list[str] | None:
+    if within is None or within.isdecimal():
+        return None if within is None else int(within)
+    from wordkin.text.decoding import lines_of, read_blocks
+    from wordkin.text.paths import Source
+
+    return [line for line in lines_of(read_blocks(Source(Path(within).expanduser()))) if line.strip(" \t")]

@@ -1,20 +1,22 @@
 """The .wordkin file: one safetensors file, laid out as docs/file-format.md specifies."""
 
+import dataclasses
 import json
 import mmap
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, listed
 from wordkin.output import PathLike, replacing
 from wordkin.results import plain
 from wordkin.table.contents import Contents
+from wordkin.table.formats.tensors import MALFORMED, mapped_tensor, read_header
 from wordkin.table.matrix import StoredMatrix, block_count, checksums
 from wordkin.table.origin import Origin
+from wordkin.table.subwords import Subwords
 from wordkin.table.words import PackedWords
 from wordkin.text.account import Account
 from wordkin.text.splitting import SPLITS, Splitter
@@ -23,6 +25,19 @@ VERSION = 1
 _KEY = "wordkin"  # the only metadata key: safetensors writes several in an order that changes from run to run
 _SUMS = ".checksums"
 _TYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U64": "<u8", "U8": "u1"}
+_TENSORS = {
+    "vectors": "F32",
+    "words.text": "U8",
+    "words.offsets": "I64",
+    "words.order": "I32",
+    "counts": "I64",
+    "contexts": "F32",
+    "tokenizer": "U8",
+    "subwords.vectors": "F32",
+    "subwords.kept": "I32",
+}
+_KEYS = ("version", "splitter", "training", "subwords")
+_SUBWORD_KEYS = ("min_n", "max_n", "buckets")
 
 
 def write(contents: Contents, path: PathLike) -> None:
@@ -40,10 +55,17 @@ def write(contents: Contents, path: PathLike) -> None:
         tensors["counts"] = contents.counts
     if contents.contexts is not None:
         tensors["contexts"] = contents.contexts.whole()
-    tensors = {name: np.ascontiguousarray(values) for name, values in tensors.items()}
-    tensors |= {name + _SUMS: checksums(values) for name, values in tensors.items()}
     about = {"version": VERSION, "splitter": plain(contents.splitter), "training": plain(contents.origin)}
-    about["checksum"] = _checksum(about, tensors)
+    if contents.tokenizer is not None:
+        tensors["tokenizer"] = np.frombuffer(contents.tokenizer.encode(), np.uint8)
+    if (subwords := contents.subwords) is not None:
+        about["subwords"] = {name: int(getattr(subwords, name)) for name in _SUBWORD_KEYS}
+        tensors["subwords.vectors"] = subwords.vectors.whole()
+        if subwords.kept is not None:
+            tensors["subwords.kept"] = subwords.kept
+    tensors = {name: np.ascontiguousarray(values, _TYPES[_TENSORS[name]]) for name, values in tensors.items()}
+    tensors |= {name + _SUMS: checksums(values) for name, values in tensors.items()}
+    about["checksum"] = _checksum(about, {name: values.shape for name, values in tensors.items()})
     with replacing(path) as draft:
         try:
             save_file(tensors, draft, metadata={_KEY: json.dumps(about)})
@@ -56,73 +78,82 @@ def is_native(head: bytes) -> bool:
     return head[8:].startswith(b'{"__metadata__":{"wordkin"')
 
 
-def read(path: Path) -> Contents:
-    damage = WordkinError(f"{path} is damaged or cut off. Copy it again, restore it from a backup, or train it again.")
-    with path.open("rb") as file:
-        if not is_native(file.read(64)):
-            raise WordkinError(f"{path} is not a .wordkin file, or its start is damaged. `wordkin train` makes one.")
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+def read(data: mmap.mmap | bytes, name: str) -> Contents:
+    """The arrays stay in `data`."""
+    damage = f"{name} is damaged or cut off. Copy it again, restore it from a backup, or train it again."
     try:
-        start = 8 + int.from_bytes(data[:8], "little")
-        header = json.loads(data[8 : min(start, 100_000_000)])
-        about = json.loads(header.pop("__metadata__")[_KEY])
-        if about["version"] <= VERSION:
-            return _contents(about, _map_tensors(header, data, start), damage)
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise damage from error
-    raise WordkinError(
-        f"{path} has format version {about['version']}, and this wordkin reads up to {VERSION}. Upgrade wordkin."
-    )
+        header, start = read_header(data)
+        metadata = header.pop("__metadata__")
+        about = json.loads(metadata.pop(_KEY))
+        if about["version"] > VERSION:
+            news = f"has format version {about['version']}, and this one reads up to {VERSION}"
+        elif about.pop("checksum") != _checksum(about, {key: entry["shape"] for key, entry in header.items()}):
+            raise ValueError("the header has changed")
+        elif unknown := [*metadata, *_unknown_parts(about, header)]:
+            news = f"holds {listed([repr(part) for part in unknown])}, which this one does not know"
+        else:
+            return _contents(about, {key: _tensor(key, entry, data, start) for key, entry in header.items()}, damage)
+    except MALFORMED as error:
+        raise WordkinError(damage) from error
+    raise WordkinError(f"{name} is from a newer wordkin: it {news}. Upgrade with: pip install -U wordkin")
 
 
-def _map_tensors(header: dict[str, Any], data: mmap.mmap, start: int) -> dict[str, NDArray[Any]]:
-    """The safetensors library would copy each tensor, and these stay in the file."""
-    tensors = {}
-    for name, entry in header.items():
-        begin, end = entry["data_offsets"]
-        values = np.frombuffer(data, np.uint8, end - begin, start + begin)
-        tensors[name] = values.view(_TYPES[entry["dtype"]]).reshape(entry["shape"])
-    return tensors
+def _unknown_parts(about: dict[str, Any], header: dict[str, Any]) -> list[str]:
+    """Opening a file without these, and saving it again, would lose them."""
+
+    def fields(record: Any) -> list[str]:
+        return [field.name for field in dataclasses.fields(record)]
+
+    training = about["training"] or {}
+    groups = [
+        ([name.removesuffix(_SUMS) for name in header], _TENSORS),
+        (about, _KEYS),
+        (about["splitter"], fields(Splitter)),
+        ([about["splitter"]["split"]], SPLITS),
+        (training, fields(Origin)),
+        (training.get("corpus", ()), fields(Account)),
+        (about.get("subwords", ()), _SUBWORD_KEYS),
+    ]
+    return sorted({name for found, known in groups for name in found if name not in known})
 
 
-def _contents(about: dict[str, Any], tensors: dict[str, NDArray[Any]], damage: WordkinError) -> Contents:
-    if about.pop("checksum") != _checksum(about, tensors):
-        raise damage
+def _tensor(name: str, entry: dict[str, Any], data: mmap.mmap | bytes, start: int) -> NDArray[Any]:
+    if entry["dtype"] != _TENSORS.get(name, "U64"):
+        raise ValueError("a tensor has the wrong type")
+    return mapped_tensor(data, start, entry, _TYPES[entry["dtype"]])
 
-    def checked(name: str, dtype: type[np.generic]) -> NDArray[Any]:
-        if tensors[name].dtype != dtype or not np.array_equal(checksums(tensors[name]), tensors[name + _SUMS]):
-            raise damage
+
+def _contents(about: dict[str, Any], tensors: dict[str, NDArray[Any]], damage: str) -> Contents:
+    def checked(name: str) -> NDArray[Any]:
+        if tensors[name].ndim != 1 or not np.array_equal(checksums(tensors[name]), tensors[name + _SUMS]):
+            raise ValueError("a tensor has changed")
         return tensors[name]
 
     def matrix(name: str) -> StoredMatrix:
-        if tensors[name].dtype != np.float32 or tensors[name + _SUMS].shape != (block_count(tensors[name]),):
-            raise damage
+        if tensors[name + _SUMS].shape != (block_count(tensors[name]),):
+            raise ValueError("checksums are missing")
         return StoredMatrix(tensors[name], tensors[name + _SUMS], damage)
 
-    text, offsets, order = (
-        checked("words.text", np.uint8),
-        checked("words.offsets", np.int64),
-        checked("words.order", np.int32),
-    )
-    splitter, training = Splitter(**about["splitter"]), about["training"]
-    if (
-        offsets.shape != (len(order) + 1,)
-        or not 0 <= order.min() <= order.max() < len(order)
-        or splitter.split not in SPLITS
-    ):
-        raise damage
+    text, offsets, order = checked("words.text"), checked("words.offsets"), checked("words.order")
+    if len(offsets) != len(order) + 1 or not 0 <= order.min() <= order.max() < len(order):
+        raise ValueError("the words do not match their index")
+    training, subwords = about["training"], None
+    if "subwords" in about:
+        kept = checked("subwords.kept") if "subwords.kept" in tensors else None
+        subwords = Subwords(**about["subwords"], kept=kept, vectors=matrix("subwords.vectors"))
     return Contents(
         words=PackedWords(text.tobytes(), offsets, order),
         vectors=matrix("vectors"),
-        counts=checked("counts", np.int64) if "counts" in tensors else None,
+        counts=checked("counts") if "counts" in tensors else None,
         contexts=matrix("contexts") if "contexts" in tensors else None,
-        splitter=splitter,
+        splitter=Splitter(**about["splitter"]),
         origin=training
         and Origin(**training | {"corpus": Account(**training["corpus"]), "losses": tuple(training["losses"])}),
+        tokenizer=checked("tokenizer").tobytes().decode() if "tokenizer" in tensors else None,
+        subwords=subwords,
     )
 
 
-def _checksum(about: dict[str, Any], tensors: dict[str, NDArray[Any]]) -> str:
+def _checksum(about: dict[str, Any], shapes: dict[str, Any]) -> str:
     """Covers the metadata and the tensors' names and shapes, which no other checksum does."""
-    shapes = {name: values.shape for name, values in tensors.items()}
     return xxhash.xxh3_64_hexdigest(json.dumps([about, shapes], sort_keys=True).encode())

@@ -1,0 +1,159 @@
+"""Questions about direction: cosines, neighbours, word arithmetic and the odd one out."""
+
+import functools
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wordkin.errors import WordkinError, counted, listed, note
+from wordkin.table.answers import Analogy, Composed, Cosine, Hit, Neighbours, OddOneOut
+from wordkin.table.contents import Contents
+from wordkin.table.expression import format_expression, parse_expression
+from wordkin.table.finding import Finder, Found
+from wordkin.table.search import Search, cosines
+
+Item = TypeVar("Item")
+Query = str | ArrayLike
+Within = int | Iterable[str] | None
+
+_OPERATOR = re.compile(r"\S\s+[-+−–]\s+\S")  # without its spaces, an unknown "e-mail" would become e minus mail
+
+
+@dataclass(frozen=True)
+class _Aim:
+    name: str
+    direction: NDArray[np.float64]
+    parts: Sequence[Found] = ()
+
+    @property
+    def rows(self) -> set[int]:
+        return {row for part in self.parts for row in part.rows}
+
+    @property
+    def composed(self) -> tuple[Composed, ...]:
+        return tuple(part.composed for part in self.parts if part.composed)
+
+
+class Queries:
+    def __init__(self, contents: Contents, finder: Finder) -> None:
+        self._contents, self._finder = contents, finder
+
+    def cosine(self, first: Query, second: Query) -> Cosine:
+        a, b = self._aim(first), self._aim(second)
+        return Cosine(a.name, b.name, float(np.float32(a.direction @ b.direction)), a.composed + b.composed)
+
+    def nearest(self, queries: Iterable[Query], k: int, within: Within) -> list[Neighbours]:
+        aims = [self._aim(query) for query in queries]
+        return [
+            Neighbours(aim.name, self._hits(ranked, k, aim.rows), aim.composed)
+            for aim, ranked in zip(aims, self._ranked(aims, k, within), strict=True)
+        ]
+
+    def analogy(self, expression: str, k: int, within: Within) -> Analogy:
+        aim = self._sum(expression)
+        [ranked] = self._ranked([aim], k, within)
+        inputs = tuple(name for part in aim.parts for name in (part.composed and part.composed.pieces) or [part.name])
+        return Analogy(aim.name, inputs, self._hits(ranked, k, aim.rows), self._hits(ranked, k, set()), aim.composed)
+
+    def odd_one_out(self, words: Iterable[str]) -> OddOneOut:
+        parts = [self._finder.require(word) for word in many(words)]
+        if len(parts) < 3:
+            raise WordkinError(f"An odd one out takes three words or more, not {len(parts)}.")
+        centre = _unit(np.sum([_direction(part) for part in parts], axis=0), "The mean of these words", 1e-6)
+        vectors = np.array([part.vector for part in parts])
+        scores = cosines(vectors, np.broadcast_to(centre, vectors.shape))
+        hits = tuple(Hit(parts[i].name, float(scores[i])) for i in np.argsort(scores, kind="stable"))
+        return OddOneOut(hits[0].word, hits, _Aim("", centre, parts).composed)
+
+    @functools.cached_property
+    def _search(self) -> Search:
+        return Search(self._contents.vectors.whole())
+
+    def _aim(self, query: Query) -> _Aim:
+        if isinstance(query, str):
+            if _OPERATOR.search(query) and self._finder.row(query) is None:
+                return self._sum(query)
+            found = self._finder.require(query)
+            return _Aim(found.name, _direction(found), [found])
+        dim = self._contents.vectors.shape[1]
+        vector = as_numbers(query, np.float64)
+        if vector.shape != (dim,):
+            raise WordkinError(
+                f"A query is a string or a vector of {counted(dim, 'number')}, not something of shape {vector.shape}. "
+                "For several queries, use nearest_many."
+            )
+        return _Aim("the vector", _unit(vector, "The query vector"))
+
+    def _sum(self, expression: str) -> _Aim:
+        terms = parse_expression(expression, lambda word: self._finder.row(word) is not None)
+        signed = [(sign, self._finder.require(word)) for sign, word in terms]
+        total = np.sum([sign * _direction(part) for sign, part in signed], axis=0)
+        name = format_expression([(sign, part.name) for sign, part in signed])
+        return _Aim(name, _unit(total, f"The sum {expression!r}", 1e-6), [part for _, part in signed])
+
+    def _ranked(self, aims: list[_Aim], k: int, within: Within) -> list[list[tuple[int, float]]]:
+        """The best rows for each aim, with enough to spare for leaving out its inputs."""
+        wanted = at_least_one(k, "k") + max((len(aim.rows) for aim in aims), default=0)
+        directions, size = np.array([aim.direction for aim in aims]), len(self._contents.words)
+        if not isinstance(within, Iterable):
+            rows = size if within is None else min(size, at_least_one(within, "within"))
+            return self._search.best(directions, wanted, rows)
+        chosen = sorted(known_rows(self._finder, within))
+        found = Search(self._contents.vectors.rows(chosen)).best(directions, wanted, len(chosen))
+        return [[(chosen[row], score) for row, score in ranked] for ranked in found]
+
+    def _hits(self, ranked: list[tuple[int, float]], k: int, excluded: set[int]) -> tuple[Hit, ...]:
+        words = self._contents.words
+        return tuple([Hit(words[row], score) for row, score in ranked if row not in excluded][:k])
+
+
+def known_rows(finder: Finder, words: Iterable[str]) -> list[int]:
+    """The rows of a word list, each once and in its order. Words without a row are reported."""
+    rows = {word: finder.row(word) for word in many(words)}
+    missing = [repr(word) for word, row in rows.items() if row is None]
+    if len(missing) == len(rows):
+        raise WordkinError(f"None of the listed words is in the table: {listed(missing) or 'the list is empty'}.")
+    if missing:
+        note(f"Left out {counted(len(missing), 'listed word')} that the table lacks: {listed(missing)}.")
+    return list(dict.fromkeys(row for row in rows.values() if row is not None))
+
+
+def many(words: Iterable[Item]) -> Iterable[Item]:
+    if isinstance(words, str):
+        raise WordkinError(f"Expected a list of words, not the single string {words!r:.60}.")
+    return words
+
+
+def at_least_one(number: int, name: str) -> int:
+    if isinstance(number, bool) or not hasattr(number, "__index__") or number < 1:
+        raise WordkinError(f"{name} must be a whole number, 1 or more, not {number!r}.")
+    return operator.index(number)
+
+
+def as_numbers(values: ArrayLike, dtype: type[np.floating[Any]]) -> NDArray[Any]:
+    """A finite copy."""
+    try:
+        with np.errstate(over="ignore"):
+            numbers = np.asarray(values).astype(dtype, order="C")
+    except (ValueError, TypeError) as error:
+        raise WordkinError(f"Vectors must be numbers, in rows of equal length ({error}).") from error
+    if numbers.size and not (np.isfinite(numbers.min()) and np.isfinite(numbers.max())):
+        raise WordkinError("The vectors hold NaN or infinite values. Remove those rows or replace the values.")
+    return numbers
+
+
+def _direction(found: Found) -> NDArray[np.float64]:
+    return _unit(found.vector, f"The vector of {found.name!r}")
+
+
+def _unit(vector: NDArray[np.floating], name: str, least: float = 0) -> NDArray[np.float64]:
+    largest = np.abs(vector).max()
+    if not largest > least:
+        raise WordkinError(f"{name} is zero, so it has no direction and no neighbours.")
+    scaled = vector.astype(np.float64) / largest
+    return np.asarray(scaled / np.sqrt(scaled @ scaled))
