@@ -4,3 +4,5 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 SHAKESPEARE = FOLDER / "shakespeare.txt.xz"
+GOOGLE_ANALOGIES = FOLDER / "google-analogies.txt.xz"
+MEN = FOLDER / "men.txt.xz"

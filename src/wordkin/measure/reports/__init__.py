@@ -1,0 +1,1 @@
+"""Files for people: self-contained pages with charts, and spreadsheets."""

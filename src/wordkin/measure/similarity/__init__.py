@@ -1,0 +1,1 @@
+"""Agreement between cosines and ratings of word pairs."""

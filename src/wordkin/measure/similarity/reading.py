@@ -1,0 +1,165 @@
+"""Rated word pairs from MEN, WordSim-353, SimLex-999, a spreadsheet's export or a Python list."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wordkin.data import MEN
+from wordkin.errors import WordkinError, counted, listed, note
+from wordkin.measure.lists import Row, note_title, read_list, usual_width
+from wordkin.output import PathLike
+from wordkin.text.paths import Source
+
+PairSource = PathLike | Iterable[Sequence[Any]] | None
+Column = str | int
+
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})? ?%?", re.IGNORECASE)
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "?"}
+_WORD_NAME = re.compile(r"(word|wort|mot|term|item|w)[ _-]?[12ab]|(first|second)([ _]word)?", re.IGNORECASE)
+_SCORE_NAME = re.compile(
+    r"simlex999|human \(mean\)|((mean|average|gold|human)[ _]?)?(score|rating|sim|similarity|relatedness)|mean|average",
+    re.IGNORECASE,
+)
+_NUMBERED_HEADER = re.compile(r"word ?1 word ?2 .* ", re.IGNORECASE)
+_INDEX_NAME = re.compile(r"|#|id|index|no\.?|nr\.?|row|pair[ _]?id|unnamed: 0", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    name: str
+    column: str | None
+    """The header of the scores, if they have one."""
+    words: list[tuple[str, str]]
+    ratings: list[float]
+
+
+def read_pairs(pairs: PairSource, column: Column | None, words: Sequence[Column] | str | None, encoding: str) -> Pairs:
+    if pairs is None:
+        return _from_file(Source(MEN), "MEN", column, words, "utf-8")
+    if isinstance(pairs, str | os.PathLike):
+        return _from_file(Source(Path(pairs).expanduser()), os.fspath(pairs), column, words, encoding)
+    found = Pairs("the list", None, [], [])
+    for number, item in enumerate(pairs, 1):
+        try:
+            first, second, rating = item
+            sound = isinstance(first, str) and isinstance(second, str) and math.isfinite(rating)
+        except (TypeError, ValueError):
+            sound = False
+        if not sound:
+            raise WordkinError(f"Pair {number}: expected two words and a number, found {item!r:.80}.")
+        found.words.append((first, second))
+        found.ratings.append(float(rating))
+    return found
+
+
+def _from_file(
+    source: Source, name: str, column: Column | None, words: Sequence[Column] | str | None, encoding: str
+) -> Pairs:
+    sheet = _Sheet(source, read_list(source, encoding, 3))
+    chosen = None if column is None else sheet.find(column)
+    first, second = sheet.word_columns(words, chosen)
+    score = sheet.score_column({first, second}) if chosen is None else chosen
+    found, unrated, marks = Pairs(name, sheet.names[score] if sheet.names else None, [], []), [], set()
+    for line, cells in sheet.rows:
+        if len(cells) > sheet.width:
+            raise WordkinError(
+                f"{source}, line {line}: {counted(len(cells), 'cell')}, where other lines have {sheet.width}. "
+                "Put quotation marks around a cell that holds the separator."
+            )
+        one, other, rating = (cells[i] if i < len(cells) else "" for i in (first, second, score))
+        if one and other and rating.lower() in _MISSING:
+            unrated.append(line)
+            continue
+        if not (one and other and _NUMBER.fullmatch(rating)):
+            raise WordkinError(
+                f"{source}, line {line}: expected two words and a score, but found {' '.join(cells)!r:.80}. "
+                "Correct the line, or start it with '# '."
+            )
+        marks |= set(rating) & set(".,")
+        if len(marks) > 1:
+            raise WordkinError(f"{source}, line {line}: the scores mix '.' and ',', as in {rating}. Use only one.")
+        found.words.append((one, other))
+        found.ratings.append(float(rating.replace(",", ".").replace("−", "-").rstrip("%")))
+    if unrated:
+        note(f"{source}: left out {counted(len(unrated), 'pair')} with no score, on line {listed(unrated)}.")
+    return found
+
+
+class _Sheet:
+    def __init__(self, source: Source, rows: list[Row]) -> None:
+        self._source = source
+        start = next((i for i, (_, cells) in enumerate(rows) if _is_rated(cells)), None)
+        if start is None:
+            line = f", line {rows[0][0]}" if rows else ""
+            raise WordkinError(f"{source}{line}: found no rated pairs. Write two words and a score, as in: cat dog 7.5")
+        self.width = usual_width(rows[start:])
+        full = [i for i, (_, cells) in enumerate(rows[:start]) if len(cells) >= self.width]
+        header = next((i for i in reversed(full) if rows[i][1][-1].lower() not in _MISSING), None)
+        self.names = [] if header is None else rows[header][1]
+        if header is not None:
+            start = header + 1
+        note_title(source, rows[: start if header is None else header])
+        self.rows, self._line = rows[start:], rows[start if header is None else header][0]
+        self.width = max(self.width, len(self.names))
+        self._numeric = [i for i in range(self.width) if self._mostly_numbers(i)]
+
+    def find(self, column: Column) -> int:
+        """By its name, or else by its number from 1."""
+        wanted = str(column).strip().casefold()
+        named = [i for i, name in enumerate(self.names) if name.casefold() == wanted]
+        if len(named) == 1 and isinstance(column, str):
+            return named[0]
+        if wanted.isdecimal() and 1 <= int(wanted) <= self.width:
+            return int(wanted) - 1
+        raise self._unclear(f"no single column is called {column!r:.60}. Give a name or a number", range(self.width))
+
+    def word_columns(self, words: Sequence[Column] | str | None, score: int | None) -> tuple[int, int]:
+        if words is not None:
+            found = [self.find(column) for column in (words.split(",") if isinstance(words, str) else words)]
+        else:
+            others = [i for i in range(self.width) if i != score and any(self._cells(i))]
+            named = [i for i in others if self.names and _WORD_NAME.fullmatch(self._name(i))]
+            text = [i for i in others if i not in self._numeric]
+            item_ids = [0, 1] if self.width == 3 and 2 in self._numeric else []
+            found = next((columns for columns in (named, text, item_ids) if len(columns) == 2), [])
+        if len(set(found)) != 2 or len(found) != 2:
+            raise self._unclear("which two columns hold the words? Name them, as in --words 1,2", range(self.width))
+        return found[0], found[1]
+
+    def score_column(self, words: set[int]) -> int:
+        numeric = [i for i in self._numeric if i not in words]
+        numeric = [i for i in numeric if not self._is_index(i, min(words))] or numeric
+        if len(numeric) == 1:
+            return numeric[0]
+        if len(named := [i for i in numeric if _SCORE_NAME.fullmatch(self._name(i))]) == 1:
+            return named[0]
+        raise self._unclear("the score column is ambiguous. Choose it with --column", numeric or range(self.width))
+
+    def _is_index(self, column: int, first_word: int) -> bool:
+        if self.names:
+            return bool(_INDEX_NAME.fullmatch(self._name(column)))
+        counting = ([str(n) for n in range(start, start + len(self.rows))] for start in (0, 1))
+        return column < first_word and self._cells(column) in counting
+
+    def _name(self, column: int) -> str:
+        return self.names[column] if column < len(self.names) else ""
+
+    def _cells(self, column: int) -> list[str]:
+        return [cells[column] for _, cells in self.rows if column < len(cells)]
+
+    def _mostly_numbers(self, column: int) -> bool:
+        filled = [cell for cell in self._cells(column) if cell.lower() not in _MISSING]
+        return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in filled) >= max(len(filled), 1)
+
+    def _unclear(self, problem: str, columns: Iterable[int]) -> WordkinError:
+        shown = [f"{i + 1} ({self._name(i) or next(iter(self._cells(i)), ''):.40})" for i in columns]
+        return WordkinError(f"{self._source}, line {self._line}: {problem}. Columns: {listed(shown, 20)}.")
+
+
+def _is_rated(cells: list[str]) -> bool:
+    """A header may have numbers in it too: WordSim-353 names its raters so."""
+    return len(cells) > 2 and any(map(_NUMBER.fullmatch, cells[1:])) and not _NUMBERED_HEADER.match(" ".join(cells))
