@@ -48,18 +48,28 @@ def open_bytes(source: Source) -> Iterator[io.BufferedReader]:
         raise
 
 
-def read_blocks(source: Source, encoding: str = "utf-8") -> Iterator[str]:
-    """The file's text, in whole lines unless one is very long. A byte-order mark overrides `encoding`."""
+def read_blocks(
+    source: Source, encoding: str = "utf-8", *, keep_line_ends: bool = False, keep_all: bool = False
+) -> Iterator[str]:
+    """The file's text, in whole lines unless one is very long. A byte-order mark overrides `encoding`.
+
+    `keep_all` is for text that must come back byte for byte: UTF-8's byte-order mark stays, and NUL is a character.
+    """
     with open_bytes(source) as file:
         head = file.peek(4096)[:4096]
         encoding = next((name for mark, name in _MARKS.items() if head.startswith(mark)), encoding)
-        if head.startswith(_DOCUMENTS) or "\0" in head.decode(encoding, "replace"):
+        if keep_all:
+            encoding = encoding.removesuffix("-sig")
+        elif head.startswith(_DOCUMENTS) or "\0" in head.decode(encoding, "replace"):
             raise NotTextError(
                 f"{source}, line 1: this is not plain text. Export it as text first; "
                 "if it is UTF-16 with no byte-order mark, pass --encoding utf-16-le."
             )
         # Bad bytes become lone surrogates, whose place in the text gives the line.
-        text, line = io.TextIOWrapper(file, encoding, "surrogateescape"), 1
+        text, line = (
+            io.TextIOWrapper(file, encoding, "surrogateescape", "\n" if keep_line_ends or keep_all else None),
+            1,
+        )
         try:
             while block := text.read(BLOCK):
                 block += text.readline(BLOCK)
@@ -73,6 +83,14 @@ def read_blocks(source: Source, encoding: str = "utf-8") -> Iterator[str]:
             ) from error
         finally:
             text.detach()
+
+
+def utf8(block: str) -> bytes:
+    try:
+        return block.encode()
+    except UnicodeEncodeError as error:
+        near = block[max(error.start - 20, 0) : error.end]
+        raise WordkinError(f"The text has half of a surrogate pair, after {near!a}. Repair or remove it.") from error
 
 
 def lines_of(blocks: Iterable[str]) -> Iterator[str]:

@@ -15,6 +15,7 @@ Bytes = NDArray[np.uint8]
 PADDING = 8  # bytes that must be readable after the last piece
 MOST_PIECES = 2**31 - 1
 _AHEAD = 16
+_ABSORBED = 1 << 16  # pieces at a time
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
@@ -65,6 +66,14 @@ class Lexicon:
         ends = np.cumsum([0, *map(len, pieces)], dtype=np.int32)
         return self.add(padded(b"".join(pieces)), np.repeat(ends, 2)[1:-1])
 
+    def absorb(self, other: "Lexicon") -> None:
+        """Add another lexicon's pieces, with their counts."""
+        for first in range(0, len(other), _ABSORBED):
+            ends = other.offsets[first : first + _ABSORBED + 1]
+            data = padded(other.text[ends[0] : ends[-1]].tobytes())
+            numbers = self.add(data, np.repeat(ends - ends[0], 2)[1:-1].astype(np.int32))
+            self.counts[numbers] += other.counts[first : first + _ABSORBED] - 1
+
     def pieces(self, numbers: NDArray[np.integer]) -> Iterable[bytes]:
         text, starts, ends = self.text.data, self.offsets[numbers].tolist(), self.offsets[numbers + 1].tolist()
         return (bytes(text[start:end]) for start, end in zip(starts, ends, strict=True))
@@ -78,8 +87,8 @@ class Lexicon:
         if 2 * most > len(slots):
             slots = np.zeros((1 << (3 * most).bit_length(), 2), np.uint64)
             _move_slots(self._store, slots)
-        text = _at_least(text, int(offsets[self._size]) + size + PADDING)
-        self._store = _Store(slots, text, _at_least(offsets, most + 1), _at_least(counts, most))
+        text = at_least(text, int(offsets[self._size]) + size + PADDING)
+        self._store = _Store(slots, text, at_least(offsets, most + 1), at_least(counts, most))
 
 
 def padded(data: bytes) -> Bytes:
@@ -89,7 +98,7 @@ def padded(data: bytes) -> Bytes:
     return array
 
 
-def _at_least(array: NDArray[Any], size: int) -> NDArray[Any]:
+def at_least(array: NDArray[Any], size: int) -> NDArray[Any]:
     if len(array) >= size:
         return array
     larger = np.zeros(2 * size, array.dtype)

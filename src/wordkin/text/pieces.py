@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError
-from wordkin.text.decoding import BLOCK, lines_of
+from wordkin.text.decoding import BLOCK, lines_of, utf8
 from wordkin.text.lexicon import Lexicon, padded
 from wordkin.text.reading import Item, Reading
 from wordkin.text.scanner import TOKEN_GAP, TOKENS_END, cut, roles_for
@@ -53,7 +53,7 @@ def _scan(blocks: Iterable[str], split: str, lower: bool, lexicon: Lexicon) -> I
             )
         return lexicon.add(data, edges[: count - count % 2])
 
-    encoded = map(_utf8, blocks)
+    encoded = map(utf8, blocks)
     yield number(next(encoded, b""))  # compile here, where Ctrl-C is heard
     with ThreadPoolExecutor(1) as scanner:
         waiting = []
@@ -62,14 +62,6 @@ def _scan(blocks: Iterable[str], split: str, lower: bool, lexicon: Lexicon) -> I
             if len(waiting) > 4:
                 yield waiting.pop(0).result()
         yield from (job.result() for job in waiting)
-
-
-def _utf8(block: str) -> bytes:
-    try:
-        return block.encode()
-    except UnicodeEncodeError as error:
-        near = block[max(error.start - 20, 0) : error.end]
-        raise WordkinError(f"The text has half of a surrogate pair, after {near!a}. Repair or remove it.") from error
 
 
 def _joined(parts: Iterable[str]) -> Iterator[str]:

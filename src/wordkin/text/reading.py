@@ -42,10 +42,13 @@ class Reading:
             raise WordkinError(f"--encoding {self.encoding} is not known. Try latin-1, cp1252 or utf-16.") from error
 
 
-def read_items(text: Text, reading: Reading) -> Iterator[Item]:
-    """The corpus in order, read once."""
+def read_items(text: Text, reading: Reading, verbatim: bool = False) -> Iterator[Item]:
+    """The corpus in order, read once.
+
+    With `verbatim`, line ends stay as they are and none is added: an empty string follows each file or value.
+    """
     if isinstance(text, str | os.PathLike):
-        return _from_files(find_sources([text]), reading)
+        return _from_files(find_sources([text]), reading, verbatim)
     if isinstance(text, Mapping | Set | bytes) or hasattr(text, "columns") or not isinstance(text, Iterable):
         raise WordkinError(
             f"A corpus cannot be a {type(text).__name__}. Pass paths, or strings or token lists in a fixed order, "
@@ -53,12 +56,12 @@ def read_items(text: Text, reading: Reading) -> Iterator[Item]:
         )
     items: Iterator[Any] = iter(text)
     head = list(itertools.islice(items, 1))
-    if head and _is_path(head[0]):
-        return _from_files(find_sources([*head, *items]), reading)
-    return _from_values(itertools.chain(head, items), reading)
+    if head and is_path(head[0]):
+        return _from_files(find_sources([*head, *items]), reading, verbatim)
+    return _from_values(itertools.chain(head, items), reading, verbatim)
 
 
-def _is_path(item: object) -> bool:
+def is_path(item: object) -> bool:
     """A string in a list is text, unless it names a file or looks just like the name of one."""
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
@@ -67,9 +70,11 @@ def _is_path(item: object) -> bool:
     return looks_like_one or is_folder or os.path.isfile(item)  # noqa: PTH113 (pathlib refuses long names)
 
 
-def _from_values(values: Iterable[Any], reading: Reading) -> Iterator[Item]:
+def _from_values(values: Iterable[Any], reading: Reading, verbatim: bool) -> Iterator[Item]:
     for number, value in enumerate(values, 1):
-        if isinstance(value, str):
+        if isinstance(value, str) and verbatim:
+            yield from (value, "")
+        elif isinstance(value, str):
             yield "".join(unwrap([value])) + "\n" if reading.unit == "paragraph" else value + "\n"
         elif isinstance(value, list):
             yield value
@@ -84,10 +89,11 @@ def _from_values(values: Iterable[Any], reading: Reading) -> Iterator[Item]:
             )
 
 
-def _from_files(sources: list[Source], reading: Reading) -> Iterator[Item]:
+def _from_files(sources: list[Source], reading: Reading, verbatim: bool) -> Iterator[Item]:
     wrapped, not_text = [], []
     for source in sources:
-        blocks = read_blocks(source, reading.encoding)
+        has_records = reading.field is not None or source.kind in RECORD_KINDS
+        blocks = read_blocks(source, reading.encoding, keep_line_ends=verbatim and not has_records)
         try:
             first = next(blocks, "")
         except NotTextError:
@@ -96,8 +102,11 @@ def _from_files(sources: list[Source], reading: Reading) -> Iterator[Item]:
             not_text.append(source)
             continue
         everything = itertools.chain([first], blocks)
-        if reading.field is not None or source.kind in RECORD_KINDS:
-            yield from _from_values(read_field(source, lines_of(everything), reading.field), reading)
+        if has_records:
+            yield from _from_values(read_field(source, lines_of(everything), reading.field), reading, verbatim)
+            continue
+        if verbatim:
+            yield from itertools.chain(everything, [""])
             continue
         if detected := reading.unit == "auto" and reading.split != "whitespace" and is_hard_wrapped(first):
             wrapped.append(source)

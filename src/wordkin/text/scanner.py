@@ -6,12 +6,13 @@ rules then run once for each different piece instead of once for each token.
 
 import functools
 import sys
+from collections.abc import Sequence
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from wordkin.simd.jit import kernel
+from wordkin.simd.jit import inline, kernel
 from wordkin.text.splitting import IN_WORDS, UNSPACED
 
 Roles = NDArray[np.uint8]
@@ -30,13 +31,30 @@ def roles_for(split: str) -> Roles:
         roles[ord(TOKEN_GAP)], roles[ord(TOKENS_END)] = GAP, LINE_END
         return roles
     rules = [(IN_WORDS, INSIDE), (UNSPACED, STARTS)] if split == "words" else [(r"[\s\x1c-\x1f]", GAP)]
+    assign_roles(roles, rules)
+    roles[ord("\n")] = roles[ord("\r")] = LINE_END
+    return roles
+
+
+def assign_roles(roles: Roles, rules: Sequence[tuple[str, int]]) -> None:
+    """Give each character the role of the last character class that holds it."""
     for codes in _ASSIGNED:
         characters = np.arange(codes.start, codes.stop, dtype="<u4").tobytes().decode("utf-32-le")
         for pattern, role in rules:
             for run in regex.finditer(pattern + "+", characters, regex.V1):
                 roles[codes.start + run.start() : codes.start + run.end()] = role
-    roles[ord("\n")] = roles[ord("\r")] = LINE_END
-    return roles
+
+
+@inline
+def character_at(data: NDArray[np.uint8], at: int) -> tuple[int, int]:
+    """The code point that starts at data[at], and its length in bytes."""
+    code, length = int(data[np.uint64(at)]), 1
+    if code >= 0x80:
+        length = 2 + (code >= 0xE0) + (code >= 0xF0)
+        code &= 0x7F >> length
+        for i in range(at + 1, at + length):
+            code = (code << 6) | (data[i] & 0x3F)
+    return code, length
 
 
 @kernel
@@ -51,12 +69,7 @@ def cut(data: NDArray[np.uint8], size: int, roles: Roles, lower: bool, edges: ND
             data[i] += np.uint8(np.uint8(data[i] - 65) < 26) << np.uint8(5)
     count, at, inside = np.uint64(0), 0, np.uint64(0)
     while at < size:
-        code, length = int(data[np.uint64(at)]), 1
-        if code >= 0x80:
-            length = 2 + (code >= 0xE0) + (code >= 0xF0)
-            code &= 0x7F >> length
-            for i in range(at + 1, at + length):
-                code = (code << 6) | (data[i] & 0x3F)
+        code, length = character_at(data, at)
         role = np.uint64(roles[np.uint64(code)])
         edges[count] = at
         if role <= INSIDE:  # no branch on where words end: the processor could not predict it
