@@ -1,0 +1,101 @@
+"""Token IDs outside Python: as numbers in text, in JSON, or in NumPy's .npy file."""
+
+import contextlib
+import io
+import itertools
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from wordkin.bpe.batch import Batch
+from wordkin.errors import WordkinError
+from wordkin.output import PathLike, replacing
+from wordkin.text.decoding import lines_of, open_bytes, read_blocks
+from wordkin.text.paths import Source
+
+_SEPARATORS = str.maketrans(dict.fromkeys(",;[]()", " "))
+_NOT_AN_ID = re.compile(r"(?<!\S)(?![0-9]{1,10}(?!\S))\S{1,40}")
+_BLOCK = 1 << 16  # IDs
+
+
+def format_ids(ids: list[int]) -> str:
+    return repr(ids)[1:-1].replace(",", "")
+
+
+def write_npy(batches: Iterable[Batch], path: PathLike) -> int:
+    """Write all the IDs as one array of int32, without holding them. Returns how many there were."""
+    count = 0
+    with replacing(path) as draft, draft.open("wb") as file:
+        _write_header(file, count)
+        for batch in batches:
+            file.write(batch.ids.astype("<i4", copy=False).data)
+            count += len(batch.ids)
+        file.seek(0)
+        _write_header(file, count)  # NumPy leaves room in it for a longer shape
+    return count
+
+
+def _write_header(file: io.BufferedWriter, count: int) -> None:
+    np.lib.format.write_array_header_1_0(file, {"descr": "<i4", "fortran_order": False, "shape": (count,)})
+
+
+def read_ids(source: Source) -> Iterator[list[int]]:
+    """Blocks of IDs, from whatever `wordkin bpe encode` writes."""
+    return _from_npy(source) if source.kind == ".npy" else parse_ids(read_blocks(source), str(source))
+
+
+def parse_ids(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
+    blocks = iter(blocks)
+    first = next(blocks, "")
+    parse = _from_json if first.lstrip().startswith("{") else _from_numbers
+    return parse(itertools.chain([first], blocks), name)
+
+
+def _from_numbers(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
+    unfinished, line = "", 1
+    for block in itertools.chain(blocks, [" "]):
+        text = unfinished + block.translate(_SEPARATORS)
+        words = text.split()
+        digits = "".join(words)
+        if words and not (digits.isascii() and digits.isdigit() and max(map(len, words)) <= 10):
+            wrong = next(_NOT_AN_ID.finditer(text))
+            line += text.count("\n", 0, wrong.start())
+            raise WordkinError(
+                f"{name}, line {line}: {wrong[0]!r} is not a token ID. Give whole numbers, as in 15496 995, or a file."
+            )
+        unfinished = words.pop() if text[-1:].isdigit() else ""
+        line += text.count("\n")
+        yield list(map(int, words))
+
+
+def _from_json(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
+    text, at, decoder = "\n".join(lines_of(blocks)).strip(), 0, json.JSONDecoder()
+    while at < len(text):
+        start, record = at, None
+        with contextlib.suppress(ValueError, RecursionError):
+            record, at = decoder.raw_decode(text, at)
+        ids = record.get("ids") if isinstance(record, dict) else None
+        if not isinstance(ids, list) or not set(map(type, ids)) <= {int}:
+            line = text.count("\n", 0, start) + 1
+            raise WordkinError(f'{name}, line {line}: expected JSON such as {{"ids": [15496, 995]}}.')
+        yield ids
+        while text[at : at + 1].isspace():
+            at += 1
+
+
+def _from_npy(source: Source) -> Iterator[list[int]]:
+    with open_bytes(source) as file:
+        try:
+            is_first_version = np.lib.format.read_magic(file) == (1, 0)
+            shape, by_column, dtype = np.lib.format.read_array_header_1_0(file)
+        except Exception as error:  # NumPy's header parser raises many kinds
+            raise WordkinError(f"{source} is not a NumPy array. Write it again with numpy.save.") from error
+        if not is_first_version or by_column or dtype.kind not in "iu":
+            raise WordkinError(f"{source} must hold whole numbers in row order, and has {dtype}. Convert it.")
+        for left in range(int(np.prod(shape)), 0, -_BLOCK):
+            data = file.read(size := min(left, _BLOCK) * dtype.itemsize)
+            if len(data) < size:
+                raise WordkinError(f"{source} is cut off. Write it again.")
+            yield np.frombuffer(data, dtype).tolist()
