@@ -55,24 +55,20 @@ def merges_of(document: Document) -> list[Sequence[str]]:
 
 
 def spells_bytes(document: Document) -> bool:
-    return bool((document.get("decoder") or {}).get("type") == "ByteLevel")
+    return isinstance(decoder := document.get("decoder"), dict) and decoder.get("type") == "ByteLevel"
 
 
 def pattern_of(document: Document) -> str | None:
     """Which of our patterns splits the text, if one does and nothing else changes the text first."""
-    steps = document.get("pre_tokenizer") or {}
-    steps = list(steps.get("pretokenizers", [steps]))
-    if document.get("normalizer") or not steps:
-        return None
-    if steps[-1].get("type") == "ByteLevel":
-        last = steps.pop()
-        if last.get("add_prefix_space", True):
-            return None
-        if last.get("use_regex", True):
-            return None if steps else "gpt2"
-    elif spells_bytes(document):
-        return None
-    return next((name for name in PATTERNS if steps == [_split(name)]), None)
+    match None if document.get("normalizer") else document.get("pre_tokenizer"):
+        case {"type": "ByteLevel", "add_prefix_space": False, **rest} if rest.get("use_regex", True):
+            return "gpt2"
+        case {"pretokenizers": [split, {"type": "ByteLevel", "add_prefix_space": False, "use_regex": False}]}:
+            pass
+        case split:
+            if spells_bytes(document):
+                return None
+    return next((name for name in PATTERNS if split == _split(name)), None)
 
 
 def _split(pattern: str) -> Document:

@@ -27,6 +27,8 @@ def load(name: PathLike, *, pattern: str | None = None) -> Tokenizer:
 
     A .tiktoken file does not say how text is split, so it needs `pattern`.
     """
+    if not isinstance(name, str | os.PathLike):
+        raise WordkinError(f"A {type(name).__name__} does not name a tokenizer. {_WANTED}")
     path = hub.model_file(name, "tokenizer.json") if hub.is_model(name) else Path(os.path.expanduser(name))  # noqa: PTH111
     text = _read(path)
     if not text.lstrip().startswith("{"):

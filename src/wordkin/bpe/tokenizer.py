@@ -88,6 +88,16 @@ class Tokenizer(abc.ABC):
         """The split pattern, if it is one of wordkin's: what tiktoken calls `pat_str`."""
         return PATTERNS.get(pattern_of(self._document) or "")
 
+    @property
+    def keeps_spaces(self) -> bool:
+        """Whether a word's tokens depend on there being a space before it."""
+        return spells_bytes(self._document) or self.regex is not None
+
+    @property
+    def inner_mark(self) -> str:
+        """What starts a token that continues a word, such as WordPiece's ##."""
+        return self._document["model"].get("continuing_subword_prefix") or ""
+
     @functools.cached_property
     def merges(self) -> list[Sequence[str]]:
         """The pairs in the order they were learned, spelled as in `vocab`. Other kinds than BPE have none."""

@@ -3,7 +3,7 @@
 import hashlib
 import mmap
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
@@ -44,15 +44,22 @@ class Corpus:
 
 def encode(text: Text, reading: Reading, min_count: int, report: Reporter = silent) -> Corpus:
     """Read the text once, and keep the words that occur at least `min_count` times."""
-    lexicon, done = Lexicon(), 0
+    lexicon = Lexicon()
     splitter, blocks = number_pieces(read_items(text, reading), reading, lexicon)
+    return store(blocks, lambda: build_vocabulary(lexicon, splitter, min_count), splitter, report)
+
+
+def store(
+    blocks: Iterable[NDArray[np.int32]], choose: Callable[[], Vocabulary], splitter: Splitter, report: Reporter
+) -> Corpus:
+    """Keep blocks of piece numbers and, once they have all come, translate them as `choose` says."""
+    done = 0
     with _scratch_file() as pieces, _scratch_file() as ids:
         for block in blocks:
             _write(pieces, block)
             done += len(block)
             report(Progress("reading", done))
-        vocabulary = build_vocabulary(lexicon, splitter, min_count)
-        del lexicon
+        vocabulary = choose()
         digest = hashlib.sha256("\0".join(vocabulary.words).encode())
         lines = np.zeros(3, np.int64)
         for block in _translated(pieces, vocabulary, lines):

@@ -47,15 +47,9 @@ def build_vocabulary(lexicon: Lexicon, splitter: Splitter, min_count: int) -> Vo
     is_line_end = np.diff(lexicon.offsets) == 0
     counts[is_line_end] = 0
 
-    if not counts.any():
-        raise WordkinError("The corpus holds no words. Check that it is the right file, and that it is not empty.")
-    _check_splitting(lexicon, counts, splitter)
-    kept = np.flatnonzero(counts >= min_count)
-    if len(kept) < 2:
-        raise WordkinError(
-            f"Training needs two words seen at least {counted(min_count, 'time')}, and the corpus has {len(kept)} "
-            f"among its {counted(int(counts.sum()), 'token')}. Lower --min-count, or give more text."
-        )
+    if counts.any():
+        _check_splitting(lexicon, counts, splitter)
+    kept = frequent_enough(counts, min_count)
     words = [piece.decode() for piece in lexicon.pieces(kept)]
     by_spelling = np.array(sorted(range(len(words)), key=words.__getitem__))
     order = by_spelling[np.argsort(-counts[kept[by_spelling]], kind="stable")]
@@ -72,6 +66,19 @@ def build_vocabulary(lexicon: Lexicon, splitter: Splitter, min_count: int) -> Vo
         int(counts.sum()),
         int(np.count_nonzero(counts)),
     )
+
+
+def frequent_enough(counts: NDArray[np.int64], min_count: int) -> NDArray[np.int64]:
+    """Which words to keep. Refuses a corpus that leaves nothing to train."""
+    if not counts.any():
+        raise WordkinError("The corpus holds no words. Check that it is the right file, and that it is not empty.")
+    kept = np.flatnonzero(counts >= min_count)
+    if len(kept) < 2:
+        raise WordkinError(
+            f"Training needs two words seen at least {counted(min_count, 'time')}, and the corpus has {len(kept)} "
+            f"among its {counted(int(counts.sum()), 'token')}. Lower --min-count, or give more text."
+        )
+    return kept
 
 
 def _rough_pieces(lexicon: Lexicon) -> NDArray[np.int64]:

@@ -44,6 +44,9 @@ def train(
     unit: Unit = "auto",
     split: Split = "words",
     keep_case: KeepCase = False,
+    tokenizer: Annotated[
+        str | None, Option(metavar="FILE", help="Train vectors for the pieces of this tokenizer.json, or of hf:NAME.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Train word vectors on text."""
@@ -51,6 +54,7 @@ def train(
     started = time.perf_counter()
     sources = find_sources(corpora)
     check_output(output, [source.path for source in sources if source.named or source.kind != ".wordkin"])
+    check_output(output, [tokenizer] if tokenizer else [])
     with progress_display() as report:
         table = wordkin.train(sources, progress=report, **options)
     table.save(output)
