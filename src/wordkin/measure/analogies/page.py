@@ -18,7 +18,11 @@ _INTRODUCTION = (
     "Each question reads: a is to a′ as b is to what? For “man is to woman as king is to what?”, the model works out "
     "king − man + woman and answers with the nearest word. The usual rules forbid the three input words as answers."
 )
-_SOLVED = ("the arithmetic, unaided", "the arithmetic, if inputs are forbidden", "b’s nearest neighbour anyway")
+_SOLVED = (
+    "arithmetic unaided",
+    "arithmetic, but only with inputs forbidden",
+    "nearest neighbour: no arithmetic needed",
+)
 _BASELINES = ("only_b", "ignore_a", "add_opposite", "reverse_only_b")
 _LISTED_UNKNOWN = 300
 
@@ -29,21 +33,21 @@ def audit_parts(audit: "Audit") -> list[Part]:
         aside(f"On {audit.source}, with {audit.rules}."),
         _INTRODUCTION,
         key_figures(
-            (f"{methods['add'].micro:.1%}", "right by the usual rules"),
+            (f"{methods['add'].micro:.1%}", "of the answered questions are right by the usual rules"),
             (f"{methods['add_allowed'].micro:.1%}", "right when the input words are allowed as answers"),
             (f"{methods['only_b'].micro:.1%}", "right with no arithmetic, by b’s nearest neighbour"),
-            (f"{audit.coverage:.1%}", "of the questions could be asked; the rest have unknown words"),
+            (f"{audit.coverage:.1%}", "of the questions could be answered; the rest have unknown words"),
         ),
         f"{wording.coverage(audit)} {wording.headline(audit)}",
         *_what_solved(audit),
         section(
             "Every method",
-            aside(f"Share of the {audit.answered:,} answered questions. Baselines are grey. {wording.INTERVALS}"),
+            aside(f"Share of the {audit.answered:,} answered questions. {wording.INTERVALS}"),
             _method_bars(audit),
         ),
         section(
             "By category",
-            aside("The line is the interval of the usual score, which is also printed on the right."),
+            aside("The printed figure and the line, its 95% interval, are for the usual rules."),
             dots(
                 [_line(group, [group], ("add", "add_allowed", "only_b", "reverse")) for group in _groups(audit)],
                 ("usual rules", "inputs allowed", "nearest neighbour alone", "asked backwards"),
@@ -94,7 +98,8 @@ def _what_solved(audit: "Audit") -> list[Part]:
     need, near, unaided = (f"{count:,} ({count / solved.total:.0%})" for count in astuple(solved)[1:])
     text = (
         f"Of the {solved.total:,} that count as solved, {need} need the rule that forbids the inputs, and {near} are "
-        f"solved by b’s nearest neighbour alone. The two groups overlap; {unaided} are in neither."
+        f"solved by b’s nearest neighbour alone; {unaided} are in neither group. The chart counts a question that is "
+        "in both under the nearest neighbour."
     )
     lines = [_solved(group, group.name) for group in (audit.overall, *_kinds(audit))]
     return [section("What solved the questions", text, stacks(lines, _SOLVED))]
@@ -109,7 +114,8 @@ def _solved(group: Group, label: str) -> Line:
 def _method_bars(audit: "Audit") -> Markup:
     methods = audit.overall.methods
     lines = [Line(TITLES[name], [one.micro], MEANINGS[name], one.interval) for name, one in methods.items()]
-    return bars(lines, [4 if name in _BASELINES else 1 if name.endswith("_allowed") else 0 for name in methods])
+    series = [2 if name in _BASELINES else 1 if name.endswith("_allowed") else 0 for name in methods]
+    return bars(lines, ("inputs excluded", "inputs allowed", "baseline: no offset, or a wrong one"), series)
 
 
 def _figures(audit: "Audit") -> list[Markup]:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 RETURNED = ("right answer", "b", "a′", "a", "another word")
 NOTATION = "A question reads: a is to a′ as b is to what? Inputs (a, a′ and b) are excluded unless stated."
+_EXAMPLE = "Each question gives three words and asks for a fourth: man is to woman as king is to what?"
 INTERVALS = "Intervals are 95%, and allow for questions that share a word pair."
 _SHORT_TITLES = {"add_allowed": "allowed", "mul_allowed": "allowed", "reverse": "reversed"}
 _SHORT_TITLES |= {"add_top10": "top 10", "mul_top10": "top 10", "avg_allowed": "allowed", "lrcos_allowed": "allowed"}
@@ -24,6 +25,7 @@ _SHORT_TITLES |= {"add_top10": "top 10", "mul_top10": "top 10", "avg_allowed": "
 def audit_layout(audit: "Audit") -> Layout:
     return [
         f"{audit.model} on {audit.source}: {audit.rules}.",
+        _EXAMPLE,
         coverage(audit),
         headline(audit),
         *([solved_grid(audit)] if audit.overall.solved.total else []),
@@ -58,13 +60,13 @@ def solved_grid(audit: "Audit") -> Grid:
         (solved.by_neighbour, "are solved by the third word's nearest neighbour alone, with no arithmetic"),
         (solved.by_offset_alone, "are in neither group: the arithmetic finds the answer unaided"),
     ]
-    return Grid([(count, f"{count / solved.total:4.0%}", text) for count, text in rows], ("Of those", "", ""))
+    return Grid([(count, f"{count / solved.total:4.0%}", text) for count, text in rows], ("Of those,", "", ""))
 
 
 def returned(audit: "Audit") -> str:
     back = audit.overall.returned
     return (
-        f"Without that rule, accuracy is {audit.accuracy.unconstrained:.1%}. The third word itself comes back for "
+        f"With the inputs allowed, accuracy is {audit.accuracy.unconstrained:.1%}. The third word itself comes back for "
         f"{back.b / audit.answered:.1%} of questions, the second for {back.a_prime / audit.answered:.1%}."
     )
 
@@ -98,7 +100,7 @@ def group_grids(audit: "Audit") -> dict[str, Grid]:
 def _grid(audit: "Audit", columns: Sequence[str]) -> Grid:
     def row(name: str, group: Group, macro: bool) -> tuple[object, ...]:
         cells = _cells(group, macro)
-        return (name, group.answered, f"{group.coverage:4.0%}", *map(cells.get, columns))
+        return (name, group.answered, group.coverage, *map(cells.get, columns))
 
     rows = [row(group.name, group, False) for group in audit.categories]
     if len(audit.categories) > 1:
@@ -168,8 +170,5 @@ def contrast_grids(first: "Audit", second: "Audit", contrast: "Contrast") -> lis
         contrast.kinds + contrast.categories,
         strict=True,
     )
-    rows = [
-        (one.name, one.answered, f"{one.coverage:4.0%}", *cells("add", one, other, gains))
-        for one, other, gains in groups
-    ]
+    rows = [(one.name, one.answered, one.coverage, *cells("add", one, other, gains)) for one, other, gains in groups]
     return [Grid(methods, ("method", *header)), Grid(rows, ("3CosAdd", "answered", "coverage", *header))]

@@ -24,13 +24,13 @@ class Line:
     """Of the first value."""
 
 
-def bars(lines: Sequence[Line], series: Sequence[int] = ()) -> Markup:
-    """A bar for each line's first value, in the style of the line's entry in `series`."""
+def bars(lines: Sequence[Line], names: Sequence[str] = (), series: Sequence[int] = ()) -> Markup:
+    """A bar for each line's first value. `series` says which of `names` each line belongs to."""
     rows = [
         _row(line, [_box(f"bar s{style % _SERIES}", 0, line.values[0]), *_whisker(line)], f"{line.values[0]:.1%}")
         for line, style in zip(lines, series or [0] * len(lines), strict=True)
     ]
-    return _chart([], rows)
+    return _chart([_legend(names, "swatch")], rows)
 
 
 def dots(lines: Sequence[Line], names: Sequence[str]) -> Markup:
@@ -71,7 +71,7 @@ def _whisker(line: Line) -> list[Markup]:
 
 def _row(line: Line, marks: Sequence[Markup], value: str) -> Markup:
     label = tag("div", line.label, tag("small", line.detail), class_="label")
-    return tag("div", label, tag("div", *marks, class_="track"), tag("div", value, class_="value"), class_="row")
+    return tag("div", label, tag("div", value, class_="value"), tag("div", *marks, class_="track"), class_="row")
 
 
 def _legend(names: Sequence[str], shape: str) -> Markup:
@@ -81,4 +81,4 @@ def _legend(names: Sequence[str], shape: str) -> Markup:
 
 def _chart(legend: Sequence[Markup], rows: Sequence[Markup]) -> Markup:
     ticks = (tag("span", f"{tick}%", style=f"left:{tick}%") for tick in range(0, 101, 25))
-    return tag("figure", *legend, *rows, tag("div", tag("div"), tag("div", *ticks, class_="axis"), class_="row"))
+    return tag("figure", *legend, *rows, tag("div", tag("div", *ticks, class_="axis"), class_="row"))
