@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 from analogy_support import google_format, planted, twin, unit_rows, written_out
 from gensim.models import KeyedVectors
+from safetensors.numpy import save_file
 from scipy.optimize import minimize
 from scipy.stats import mannwhitneyu
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 import wordkin
 from wordkin.data import GOOGLE_ANALOGIES
@@ -143,6 +145,18 @@ def test_a_table_of_nothing_but_the_inputs_gives_no_answer():
 def test_words_are_found_across_unicode_forms_and_as_phrases():
     table = wordkin.Table(["caf\xe9", "new_york", "stra\xdfe", "x"], ROYAL.vectors)
     assert wordkin.audit(table, [("Cafe\u0301", "New York", "STRASSE", "x")]).accuracy.constrained == 1
+
+
+def test_a_subword_table_is_asked_about_whole_words(tmp_path):
+    tokens = ["king", "duke", "▁man", "▁woman", "▁King", "▁queen"]
+    vectors = [[0, 0.2, 1], [-1, 0, 0], *ROYAL.vectors]
+    tokenizer = Tokenizer(models.WordLevel({token: row for row, token in enumerate(tokens)}, unk_token="duke"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    save_file({"wte.weight": np.array(vectors, np.float32)}, tmp_path / "model.safetensors")
+    royal, ducal = wordkin.audit(tmp_path, ["man woman king queen", "man woman duke queen"]).outcomes()
+    assert (royal["add"], royal["add_right"], royal["add_allowed"]) == ("▁queen", True, "king")
+    assert ducal["unknown"] == "duke"
 
 
 def test_3cosavg_leaves_out_the_pair_that_is_asked():

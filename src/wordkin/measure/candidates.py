@@ -16,6 +16,7 @@ from wordkin.table.table import Table
 
 UNKNOWN = -1
 _ROWS_AT_ONCE = 4096
+_MARKS_WITHIN = 2000  # rows
 
 Model = Table | PathLike
 Models = Sequence[Model] | Mapping[str, Model]
@@ -38,7 +39,10 @@ class Rules:
 
 
 class Candidates:
-    """Rows that differ only in case are one word. Its label is the earliest of them, which supplies its vector."""
+    """Rows that differ only in case are one word. Its label is the earliest of them, which supplies its vector.
+
+    Where a tokenizer has both Ġking and king, the first is the word and the second is another spelling of it.
+    """
 
     def __init__(self, model: Model, cutoff: int | None, match_case: bool) -> None:
         if cutoff is not None and (not isinstance(cutoff, int | np.integer) or cutoff < 0):
@@ -49,8 +53,18 @@ class Candidates:
         self.rules = Rules("matched" if match_case else "ignored", cutoff, len(self), len(table) > len(self))
         self._table, self._match_case = table, match_case
         self._first: dict[str, int] = {}
-        keys = self.words if match_case else map(str.upper, self.words)
-        self.labels = np.fromiter(map(self._first.setdefault, keys, itertools.count()), np.int32, len(self.words))
+        self._fold = str if match_case else str.upper
+        self.mark = self._word_mark()
+        """What a subword table puts before a token that starts a word, if anything."""
+        if self.mark:
+            keys = [self._fold(token.removeprefix(self.mark)) for token in self.words]
+            for row, token in enumerate(self.words):
+                if token.startswith(self.mark):
+                    self._first.setdefault(keys[row], row)
+            labels = map(self._first.get, keys, itertools.count())
+        else:
+            labels = map(self._first.setdefault, map(self._fold, self.words), itertools.count())
+        self.labels = np.fromiter(labels, np.int32, len(self))
 
     def __len__(self) -> int:
         return len(self.words)
@@ -84,12 +98,16 @@ class Candidates:
         positions, places = spread((np.cumsum(sizes) - sizes)[labels], sizes[labels])
         return positions, order[places].astype(np.int32)
 
+    def _word_mark(self) -> str:
+        marked = ((row, token) for row, token in enumerate(self.words[:_MARKS_WITHIN]) if token.startswith(("Ġ", "▁")))
+        return next((token[0] for row, token in marked if self._table.find(token[1:]) == row), "")
+
     def _label(self, word: str) -> int:
         composed = unicodedata.normalize("NFC", word)
         for form in (word, composed, composed.replace(" ", "_")):
-            if (label := self._first.get(form if self._match_case else form.upper())) is not None:
+            if (label := self._first.get(self._fold(form))) is not None:
                 return label
-        row = None if self._match_case else self._table.find(word)
+        row = None if self._match_case and not self.mark else self._table.find(word)
         return UNKNOWN if row is None or row >= len(self) else int(self.labels[row])
 
 

@@ -27,7 +27,7 @@ from wordkin.progress import Reporter
 _RANKED = ("add", "mul")
 _ALSO_ALLOWED = ("add", "mul", "avg", "lrcos")
 _NOTHING = 0  # the probe of zeros, which takes a term out of a sum
-_LOOKED_AT = 5  # the published evaluator gives up when this many other spellings of the inputs come first
+_LOOKED_AT = 5  # gensim's evaluator gives up when this many other spellings of the inputs come first
 _MOST_RELATED = 2000
 
 
@@ -82,9 +82,10 @@ def ask(match: Match, chosen: NDArray[np.intp], extras: Collection[str], threads
     standings = {name: _set_bars(scanner, batches[name], match, chosen) for name in _RANKED}
     found = dict(zip(batches, scanner.leaders(list(batches.values()), threads, report), strict=True))
 
-    add = standings["add"]
-    ahead = add.spelling_owners[add.spelling_scores > found["add"].scores[add.spelling_owners, EXCLUDED]]
-    found["add"].rows[np.bincount(ahead, minlength=len(chosen)) >= _LOOKED_AT, EXCLUDED] = NO_ROW
+    if not candidates.mark:  # in a subword table, most words have that many spellings
+        add = standings["add"]
+        ahead = add.spelling_owners[add.spelling_scores > found["add"].scores[add.spelling_owners, EXCLUDED]]
+        found["add"].rows[np.bincount(ahead, minlength=len(chosen)) >= _LOOKED_AT, EXCLUDED] = NO_ROW
 
     outcomes = Outcomes(match, chosen)
     for name, leaders in found.items():

@@ -10,7 +10,7 @@ Vectors = NDArray[np.floating]
 _SOURCE_COPIES = 4
 _SHUFFLES = 50
 _MOST_COMPARED = 500  # pairs; consistency takes time with their square, and is settled long before this
-_MOST_STEPS = 50
+_MOST_STEPS = 500
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def classifiers(sources: Vectors, targets: Vectors, noise: Vectors, others: NDAr
         chances = 1 / (1 + np.exp(-fits @ features.T))
         change = ((weights * (positive - chances)) @ features - penalty * fits) @ step
         fits += change
-        if np.abs(change).max() < 1e-6:
+        if np.abs(change).max() < 1e-5:
             break
     return np.column_stack([fits[:, :-1] @ basis.T, fits[:, -1]])
 

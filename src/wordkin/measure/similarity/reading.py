@@ -5,14 +5,13 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from wordkin.data import MEN
 from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.measure.lists import Row, note_title, read_list, usual_width
 from wordkin.output import PathLike
-from wordkin.text.paths import Source
+from wordkin.text.paths import Source, find_sources
 
 PairSource = PathLike | Iterable[Sequence[Any]] | None
 Column = str | int
@@ -41,7 +40,10 @@ def read_pairs(pairs: PairSource, column: Column | None, words: Sequence[Column]
     if pairs is None:
         return _from_file(Source(MEN), "MEN", column, words, "utf-8")
     if isinstance(pairs, str | os.PathLike):
-        return _from_file(Source(Path(pairs).expanduser()), os.fspath(pairs), column, words, encoding)
+        source, *more = find_sources([pairs])
+        if more:
+            raise WordkinError(f"{pairs} is {1 + len(more):,} files. Name the one with the rated pairs.")
+        return _from_file(source, str(source), column, words, encoding)
     found = Pairs("the list", None, [], [])
     for number, item in enumerate(pairs, 1):
         try:
