@@ -17,6 +17,7 @@ import wordkin
 from wordkin.data import GOOGLE_ANALOGIES
 from wordkin.measure.analogies import relations as relation_methods
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*from an earlier row in another case")
 ROYAL = wordkin.Table(["man", "woman", "king", "queen"], [[1, 0, 0], [1, 0.2, 0], [0, 0, 1], [0, 1, 1]])
 
 
@@ -140,6 +141,12 @@ def test_a_table_of_nothing_but_the_inputs_gives_no_answer():
     audit = wordkin.audit(ROYAL, ["man woman king woman"], cutoff=3, also="pair-distance")
     assert next(audit.outcomes())["add"] is None
     assert json.loads(audit.to_json())["overall"]["ranks"]["add"]["median"] is None
+
+
+def test_a_vector_taken_from_another_case_is_reported():
+    table = wordkin.Table(["Man", *ROYAL.words], [[0, 1, 0], *ROYAL.vectors])
+    with pytest.warns(wordkin.WordkinWarning, match="1 of 4 words .* 'man' does from 'Man'"):
+        wordkin.audit(table, ["man woman king queen"])
 
 
 def test_words_are_found_across_unicode_forms_and_as_phrases():

@@ -76,13 +76,14 @@ def test_a_folder_of_pair_lists(tmp_path):
         (": s\none two three\n", "line 2: expected four words"),
         ("man,woman,,queen\nman,woman,king,queen\n", "line 1: expected four words"),
         ("cat cats\ndog dogs\nbig red bus\n", "line 3: expected a pair"),
+        ("category,word2,word3,word4\nfamily,woman,king,queen\n", "line 1: name the columns"),
         (": empty\n", "holds no questions"),
         ("", "holds no questions"),
         ("".join(f"x{i} y{i}\n" for i in range(1001)), "1,001,000 questions"),
         ("x" * 200_000, "line 1: a test set may have"),
         ("".join(f"x{i} y z odd{j}\n" for i in range(5) for j in range(5)), "odd-one-out"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_files_are_refused_with_the_place(tmp_path, text, message):
     with pytest.raises(WordkinError, match=message):

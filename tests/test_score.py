@@ -55,6 +55,7 @@ def test_models_are_compared_on_common_pairs_with_tied_ratings():
         'first,second,mean\ncat,dog,"7,5"\nsun,moon,6\ncup,idea,"0,25"\n',
         "# Word 1\tWord 2\tHuman (mean)\ncat\tdog\t7.5\nsun\tmoon\t6\ncup\tidea\t0.25\n",
         ",word1,word2,how alike\n0,cat,dog,7.5\n1,sun,moon,6\n2,cup,idea,0.25\n",
+        "score,word1,word2\n7.5,cat,dog\n6,sun,moon\n0.25,cup,idea\n",
         "1,cat,dog,7.5\n2,sun,moon,6\n3,cup,idea,0.25\n",
         "score,pos,word1,word2,sd\n7.5,N,cat,dog,1\n6,N,sun,moon,2\n0.25,N,cup,idea,1\n",
         "Word 1,Word 2,Human (mean),1,2\ncat,dog,7.5,7,8\nsun,moon,6,6,6\ncup,idea,0.25,0,0.5\n",
@@ -100,6 +101,7 @@ def test_item_ids_are_words(tmp_path):
         ("cat dog 1\nsun moon high\ncup idea 2\n", "line 2: expected two words and a score"),
         ("cat,dog,1\ncup,idea,2\nsun,moon,6,5\nup,down,3\n", "line 3: 4 cells"),
         ("cat;dog;1.5\nsun;moon;1,234\n", "line 2: the scores mix"),
+        ("x,y,z\ncat,dog,about 7\nsun,moon,6\ncup,idea,2\n", "line 2: expected two words and a score"),
         ("cat dog\nsun moon\n", "no rated pairs"),
     ],
 )

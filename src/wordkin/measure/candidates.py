@@ -3,7 +3,7 @@
 import itertools
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from wordkin.table.table import Table
 
 UNKNOWN = -1
 _ROWS_AT_ONCE = 4096
+_MANY_BORROWED = 0.1
 _MARKS_WITHIN = 2000  # rows
 
 Model = Table | PathLike
@@ -44,14 +45,14 @@ class Candidates:
     Where a tokenizer has both Ġking and king, the first is the word and the second is another spelling of it.
     """
 
-    def __init__(self, model: Model, cutoff: int | None, match_case: bool) -> None:
+    def __init__(self, name: str, model: Model, cutoff: int | None, match_case: bool) -> None:
         if cutoff is not None and (not isinstance(cutoff, int | np.integer) or cutoff < 0):
             raise WordkinError(f"--cutoff must be a number of words, or 0 for all, not {cutoff!r}.")
         cutoff = int(cutoff) if cutoff else None
         table = model if isinstance(model, Table) else load(model, limit=cutoff and cutoff + 1)  # one more shows a cut
         self.words, self._vectors = table.words[:cutoff], table.vectors[:cutoff]
         self.rules = Rules("matched" if match_case else "ignored", cutoff, len(self), len(table) > len(self))
-        self._table, self._match_case = table, match_case
+        self._name, self._table, self._match_case = name, table, match_case
         self._first: dict[str, int] = {}
         self._fold = str if match_case else str.upper
         self.mark = self._word_mark()
@@ -69,13 +70,14 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.words)
 
-    def find(self, words: Iterable[str]) -> NDArray[np.int32]:
+    def find(self, words: Sequence[str]) -> NDArray[np.int32]:
         """Each word's label. A word whose vector is zero has no direction, and is as good as UNKNOWN."""
         labels = np.array([self._label(word) for word in words], np.int32)
         known = np.flatnonzero(labels != UNKNOWN)
         if len(empty := known[~self._vectors[labels[known]].any(axis=1)]):
-            note(f"Counted as unknown for a vector of zeros: {counted(len(empty), 'word')}.")
+            note(f"{self._name}: {counted(len(empty), 'word')} counted as unknown, for a vector of zeros.")
             labels[empty] = UNKNOWN
+        self._note_borrowed([(words[i], self.words[labels[i]]) for i in known.tolist() if labels[i] != UNKNOWN])
         return labels
 
     def units(self, rows: NDArray[np.integer] | slice) -> NDArray[np.float32]:
@@ -97,6 +99,20 @@ class Candidates:
         sizes = np.bincount(self.labels)
         positions, places = spread((np.cumsum(sizes) - sizes)[labels], sizes[labels])
         return positions, order[places].astype(np.int32)
+
+    def _note_borrowed(self, used: list[tuple[str, str]]) -> None:
+        """The earliest spelling is the usual one only in a table that is sorted by frequency."""
+        if self._match_case or len(self._first) == len(self):
+            return
+        own = set(self.words)
+        borrowed = [pair for pair in used if self.mark + pair[0] != pair[1] and self.mark + pair[0] in own]
+        if len(borrowed) > _MANY_BORROWED * len(used):
+            word, earlier = borrowed[0]
+            note(
+                f"{self._name}: {len(borrowed):,} of {counted(len(used), 'word')} take their vector from an earlier "
+                f"row in another case, as {word!r:.40} does from {earlier!r:.40}. That is the usual rule; "
+                "--match-case uses their own."
+            )
 
     def _word_mark(self) -> str:
         marked = ((row, token) for row, token in enumerate(self.words[:_MARKS_WITHIN]) if token.startswith(("Ġ", "▁")))
@@ -130,4 +146,4 @@ def named_candidates(models: Model | Models, cutoff: int | None, match_case: boo
         models = dict(zip(names, given, strict=True))  # type: ignore[arg-type]
     if not models or not all(map(is_one, models.values())):
         raise WordkinError("Give a wordkin.Table or its path, or a list or dict of them.")
-    return {str(name): Candidates(model, cutoff, match_case) for name, model in models.items()}
+    return {str(name): Candidates(str(name), model, cutoff, match_case) for name, model in models.items()}

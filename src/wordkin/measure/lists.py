@@ -37,7 +37,7 @@ def read_list(source: Source, encoding: str, fewest_cells: int) -> list[Row]:
     delimiter = _delimiter(lines, fewest_cells)
     if delimiter is None:
         numbered = ((number, line.strip()) for number, line in enumerate(lines, 1))
-        return [(number, [line] if line[0] == ":" else _words(line)) for number, line in numbered if line]
+        return [(number, [line] if line[0] == ":" else line.split()) for number, line in numbered if line]
     quoted = delimiter != "\t" or all(line.count('"') % 2 == 0 for line in lines)
     return [(number, _trimmed(cells)) for number, cells in read_rows(source, lines, delimiter, quoted)]
 
@@ -61,10 +61,6 @@ def _delimiter(lines: list[str], fewest_cells: int) -> str | None:
     split = {mark: sum(line.strip().count(mark) >= fewest_cells - 1 for line in head) for mark in "\t;|,"}
     best = max(split, key=split.__getitem__)
     return best if 2 * split[best] >= max(len(head), 1) else None
-
-
-def _words(line: str) -> list[str]:
-    return line.split() if line.isascii() else re.split("[ \t\u3000]+", line)  # a word may hold a no-break space
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -32,7 +32,7 @@ def audit(
     model: Model,
     questions: Annotated[
         str | None,
-        Argument(metavar="[QUESTIONS]", help="A file or folder of analogies.", show_default="the Google set"),
+        Argument(metavar="QUESTIONS", help="A file or folder of analogies.", show_default="the Google set"),
     ] = None,
     against: Against = None,
     also: Annotated[
@@ -70,7 +70,7 @@ def audit(
 def score(
     model: Model,
     pairs: Annotated[
-        str | None, Argument(metavar="[PAIRS]", help="A file with two words and a rating a line.", show_default="MEN")
+        str | None, Argument(metavar="PAIRS", help="A file with two words and a rating a line.", show_default="MEN")
     ] = None,
     column: Annotated[str | None, Option(help="The ratings' column, by name or by number from 1.")] = None,
     words: Annotated[str | None, Option(metavar="A,B", help="The two words' columns.")] = None,

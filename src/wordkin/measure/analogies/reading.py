@@ -128,7 +128,7 @@ def _find_header(rows: list[Row]) -> int | None:
         if len(names) == len(cells) in (2, 4):
             used = {cell for _, others in rows[number + 1 :] for cell in others}
             return number if len(used.intersection(names)) < len(names) / 2 or len(names[0]) > 3 else None
-        if len(names) == 4 or (len(names) == 2 and any(map(_CATEGORY_COLUMN.fullmatch, cells))):
+        if len(names) >= 4 or (len(names) >= 2 and any(map(_CATEGORY_COLUMN.fullmatch, cells))):
             return number
     return None
 
@@ -138,7 +138,7 @@ def _columns(source: Source, header: Row) -> tuple[list[int], int | None]:
     line, names = header
     words = [i for i, name in enumerate(names) if _WORD_COLUMN.fullmatch(name)]
     category = next((i for i, name in enumerate(names) if _CATEGORY_COLUMN.fullmatch(name)), None)
-    if len(words) == 2 and len(names) > 4:
+    if len(words) != 4 and (len(words) != 2 or len(names) > 4):
         raise WordkinError(f"{source}, line {line}: name the columns with the words word1, word2, word3 and word4.")
     # Columns named by number or letter may stand in any order; an answer's always comes last.
     order = [re.sub(r"^(word|wort|term|w)[ _-]?", "", names[i].lower()) for i in words]

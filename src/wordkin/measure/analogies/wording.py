@@ -66,8 +66,8 @@ def solved_grid(audit: "Audit") -> Grid:
 def returned(audit: "Audit") -> str:
     back = audit.overall.returned
     return (
-        f"With the inputs allowed, accuracy is {audit.accuracy.unconstrained:.1%}. The third word itself comes back for "
-        f"{back.b / audit.answered:.1%} of questions, the second for {back.a_prime / audit.answered:.1%}."
+        f"With the inputs allowed, accuracy is {audit.accuracy.unconstrained:.1%}. The third word itself comes back "
+        f"for {back.b / audit.answered:.1%} of questions, the second for {back.a_prime / audit.answered:.1%}."
     )
 
 

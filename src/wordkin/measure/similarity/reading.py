@@ -100,7 +100,8 @@ class _Sheet:
             raise WordkinError(f"{source}{line}: found no rated pairs. Write two words and a score, as in: cat dog 7.5")
         self.width = usual_width(rows[start:])
         full = [i for i, (_, cells) in enumerate(rows[:start]) if len(cells) >= self.width]
-        header = next((i for i in reversed(full) if rows[i][1][-1].lower() not in _MISSING), None)
+        named = [i for i in full if any(map(_WORD_NAME.fullmatch, rows[i][1]))]
+        header = next((i for i in named + full if rows[i][1][-1].lower() not in _MISSING), None)
         self.names = [] if header is None else rows[header][1]
         if header is not None:
             start = header + 1
@@ -164,4 +165,4 @@ class _Sheet:
 
 def _is_rated(cells: list[str]) -> bool:
     """A header may have numbers in it too: WordSim-353 names its raters so."""
-    return len(cells) > 2 and any(map(_NUMBER.fullmatch, cells[1:])) and not _NUMBERED_HEADER.match(" ".join(cells))
+    return len(cells) > 2 and any(map(_NUMBER.fullmatch, cells)) and not _NUMBERED_HEADER.match(" ".join(cells))

@@ -43,9 +43,10 @@ def score(  # type: ignore[misc]
     models = named_candidates(tables, cutoff, match_case)
     numbers: dict[str, int] = {}
     numbered = np.array([numbers.setdefault(w, len(numbers)) for pair in rated.words for w in pair], int).reshape(-1, 2)
-    labels = {name: candidates.find(numbers)[numbered] for name, candidates in models.items()}
+    spelt = list(numbers)
+    labels = {name: candidates.find(spelt)[numbered] for name, candidates in models.items()}
     known = {name: (found != UNKNOWN).all(axis=1) for name, found in labels.items()}
-    chosen, spelt = np.all(list(known.values()), axis=0), list(numbers)
+    chosen = np.all(list(known.values()), axis=0)
     missing = {
         name: tuple(spelt[word] for word, _ in Counter(numbered[found == UNKNOWN].tolist()).most_common())
         for name, found in labels.items()
