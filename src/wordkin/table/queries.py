@@ -81,6 +81,8 @@ class Queries:
             found = self._finder.require(query)
             return _Aim(found.name, _direction(found), [found])
         dim = self._contents.vectors.shape[1]
+        if isinstance(query, list | tuple) and any(isinstance(part, str) for part in query):
+            raise WordkinError("For several queries, use nearest_many. For a sum, write it as in: king - man + woman.")
         vector = as_numbers(query, np.float64)
         if vector.shape != (dim,):
             raise WordkinError(

@@ -1,11 +1,13 @@
 """The exact nearest rows by cosine.
 
-A fast pass gives each row an upper bound on its cosine. Only the rows that their bound leaves in the running are
-scored, in float64. So the answer does not depend on the fast pass, the batch, the processor or the threads.
+A screen bounds each row's cosine cheaply. Only the rows that their bounds leave in the running are scored, in
+float64. So the answer does not depend on the screen, the batch or the threads.
 """
 
+import functools
+import itertools
 import threading
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,109 +15,77 @@ from numpy.typing import NDArray
 from wordkin.machine import usable_threads
 from wordkin.table.matrix import spans
 from wordkin.table.parallel import in_order
+from wordkin.table.screens import Candidates, FullScreen
 
-_QUERY_BLOCK = 510
-_TILE = 1 << 20  # bounds held at once by a thread
-_ROW_STEP = 256  # runs of rows start at multiples of this
+if TYPE_CHECKING:
+    from wordkin.table.kernels.narrow import NarrowScreen
+
+_QUERY_BLOCK = 420
 _MOST_CANDIDATES = 1 << 19
 # The narrow copy needs the compiler, which takes as long to load as scanning a billion numbers or two.
-_NARROW_AFTER, _NARROW_FROM = 10**9, 1 << 21
+_NARROW_AFTER = 10**9
+_NARROW_FROM = 1 << 21  # numbers: a smaller table stays in the processor's cache
+_NARROW_DIM = 4096  # beyond this its 16-bit sums could overflow
+_NARROW_ROWS_PER_HIT = 100
+_THREAD_NUMBERS = 1 << 23  # a shorter scan is over before a thread has started
 
-
-class Screen(Protocol):
-    slack: NDArray[np.float32]
-    """How far each row's bound can lie above its cosine."""
-
-    def bounds(self, directions: NDArray[np.float64], start: int, stop: int) -> NDArray[np.float32]:
-        """Upper bounds with shape (directions, rows); minus infinity for a row of zeros."""
-
-
-class Candidates(NamedTuple):
-    queries: NDArray[np.intp]
-    rows: NDArray[np.intp]
-    low: NDArray[np.float32]
-    high: NDArray[np.float32]
-
-    def only(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Candidates":
-        return Candidates(self.queries[chosen], self.rows[chosen], self.low[chosen], self.high[chosen])
-
-
-class FullScreen:
-    """A float32 product, whose rounding error is at most dim × 2^-24 of the row's length, in any order of summing."""
-
-    def __init__(self, vectors: NDArray[np.float32]) -> None:
-        self._vectors = vectors
-        with np.errstate(over="ignore"):
-            squares = np.einsum("ij,ij->i", vectors, vectors)
-        extreme = ~((squares > 1e-25) & (squares < 1e25))  # float32 may overflow or underflow on these
-        self._scales = 1 / np.sqrt(np.where(extreme, np.float32(1), squares))
-        self._extreme = np.flatnonzero(extreme)
-        self._fixed = np.array([2 if vectors[row].any() else -np.inf for row in self._extreme], np.float32)
-        self._error = np.float32((vectors.shape[1] + 8) * 2.0**-23)
-        self.slack = np.where(extreme, np.float32(4), 2 * self._error)
-
-    def bounds(self, directions: NDArray[np.float64], start: int, stop: int) -> NDArray[np.float32]:
-        with np.errstate(all="ignore"):
-            bounds = directions.astype(np.float32) @ self._vectors[start:stop].T
-            bounds *= self._scales[start:stop]
-            bounds += self._error
-        among = slice(*np.searchsorted(self._extreme, (start, stop)))
-        bounds[:, self._extreme[among] - start] = self._fixed[among]
-        return bounds
+Ranked = list[tuple[int, float]]
 
 
 class Search:
     def __init__(self, vectors: NDArray[np.float32]) -> None:
         self._vectors, self._scanned, self._lock = vectors, 0.0, threading.Lock()
-        self._screen: Screen | None = None
+        self._narrow: NarrowScreen | None = None
 
-    def best(self, directions: NDArray[np.float64], k: int, rows: int) -> list[list[tuple[int, float]]]:
+    def best(self, directions: NDArray[np.float64], k: int, rows: int) -> list[Ranked]:
         """For each unit vector, the k best of the first `rows` rows and their cosines. Ties go to the earlier row."""
-        screen = self._choose_screen(len(directions), rows)
         k = min(k, rows)
-        blocks = spans(len(directions), 1, min(_QUERY_BLOCK, _MOST_CANDIDATES // (8 * k)))
-        threads = 1 if isinstance(screen, FullScreen) else usable_threads(None)  # the product has threads of its own
-        found = in_order(lambda block: self._best_of_block(screen, directions[block], k, rows), blocks, threads)
-        return [hits for block in found for hits in block]
+        narrow = self._narrow_if_repaid(len(directions), k, rows)
+        blocks = list(spans(len(directions), 1, min(_QUERY_BLOCK, _MOST_CANDIDATES // (8 * k))))
+        threads = usable_threads(None) if narrow else 1  # the full product has threads of its own
+        shares = min(threads, 1 + rows * self._vectors.shape[1] // _THREAD_NUMBERS) if len(blocks) == 1 else 1
 
-    def _choose_screen(self, queries: int, rows: int) -> Screen:
-        size = self._vectors.size
+        def search(block: slice) -> list[Ranked]:
+            screen = narrow if narrow and not narrow.is_blunt else self._full
+            parts = [range(part.start, part.stop) for part in spans(rows, 1, -(-rows // shares))]
+            found = in_order(lambda part: self._sift(screen, directions[block], k, part), parts, len(parts))
+            best = self._settle(_prune(list(found), k), directions[block], k)
+            hits = list(zip(best.rows.tolist(), best.high.tolist(), strict=True))
+            ends = np.searchsorted(best.queries, np.arange(block.stop - block.start + 1)).tolist()
+            return [hits[start:end] for start, end in itertools.pairwise(ends)]
+
+        return [ranked for block in in_order(search, blocks, threads) for ranked in block]
+
+    @functools.cached_property
+    def _full(self) -> FullScreen:
+        return FullScreen(self._vectors)
+
+    def _narrow_if_repaid(self, queries: int, k: int, rows: int) -> "NarrowScreen | None":
+        size, dim = self._vectors.size, self._vectors.shape[1]
+        if size < _NARROW_FROM or dim > _NARROW_DIM or k * _NARROW_ROWS_PER_HIT > rows:
+            return None
         with self._lock:
-            self._scanned += rows * self._vectors.shape[1] * (1 + queries / 100)  # a batch reads each row once
-            repaid = size >= _NARROW_FROM and self._scanned > _NARROW_AFTER + 4 * size
-            if repaid and isinstance(self._screen, FullScreen | None):
+            self._scanned += rows * dim * (1 + queries / 50)  # a batch reads each row once
+            if self._narrow is None and self._scanned > _NARROW_AFTER + 4 * size:
                 from wordkin.table.kernels.narrow import NarrowScreen
 
-                self._screen = NarrowScreen(self._vectors)
-            self._screen = self._screen or FullScreen(self._vectors)
-            return self._screen
+                self._narrow = NarrowScreen(self._vectors)
+        return None if self._narrow is None or self._narrow.is_blunt else self._narrow
 
-    def _best_of_block(
-        self, screen: Screen, directions: NDArray[np.float64], k: int, rows: int
-    ) -> list[list[tuple[int, float]]]:
-        count = len(directions)
-        floors = np.full(count, -3, np.float32)  # k rows are known to reach each query's floor
+    def _sift(
+        self, screen: "FullScreen | NarrowScreen", directions: NDArray[np.float64], k: int, rows: range
+    ) -> Candidates:
+        """A screen's candidates, in bounded memory."""
         held: list[Candidates] = []
-        step = -(-max(_TILE // count, 2 * k) // _ROW_STEP) * _ROW_STEP
-        prune_at = 4 * step
-        for start in range(0, rows, step):
-            bounds = screen.bounds(directions, start, min(start + step, rows))
-            if start == 0 and bounds.shape[1] >= k:
-                sample = min(bounds.shape[1], max(1 << 14, 2 * k))
-                lows = bounds[:, :sample] - screen.slack[:sample]
-                floors = np.maximum(floors, np.partition(lows, -k)[:, -k])
-            places = np.flatnonzero(bounds >= floors[:, None])
-            queries, columns = np.divmod(places, bounds.shape[1])
-            high = bounds.reshape(-1)[places]
-            held.append(Candidates(queries, columns + start, high - screen.slack[columns + start], high))
-            if start + step >= min(prune_at, rows) or sum(len(part.rows) for part in held) > _MOST_CANDIDATES:
-                held, prune_at = [_prune(held, floors, k)], 3 * (start + step)
-                if len(held[0].rows) > _MOST_CANDIDATES // 2:  # so many rows are alike that bounds cannot part them
-                    held = [self._settle(held[0], directions, k)]
-        best = self._settle(held[0], directions, k)
-        hits = list(zip(best.rows.tolist(), best.high.tolist(), strict=True))
-        ends = np.searchsorted(best.queries, np.arange(count + 1)).tolist()
-        return [hits[ends[query] : ends[query + 1]] for query in range(count)]
+        size = 0
+        for found in screen.scan(directions, k, rows):
+            held.append(found)
+            if (size := size + len(found.rows)) > _MOST_CANDIDATES:
+                left = _prune(held, k)
+                if len(left.rows) > _MOST_CANDIDATES // 2:  # so many rows are alike that bounds cannot part them
+                    left = self._settle(left, directions, k)
+                held, size = [left], len(left.rows)
+        return _join(held)
 
     def _settle(self, candidates: Candidates, directions: NDArray[np.float64], k: int) -> Candidates:
         """Each query's k best, in order, with their cosines as both bounds."""
@@ -134,12 +104,17 @@ def cosines(vectors: NDArray[np.float32], directions: NDArray[np.float64]) -> ND
     return np.asarray(exact, np.float32)
 
 
-def _prune(parts: list[Candidates], floors: NDArray[np.float32], k: int) -> Candidates:
-    """Raise the floors to each query's k-th best lower bound, and drop what cannot reach them."""
-    joined = Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+def _join(parts: list[Candidates]) -> Candidates:
+    return parts[0] if len(parts) == 1 else Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _prune(parts: list[Candidates], k: int) -> Candidates:
+    """Drop what cannot reach its query's k-th best lower bound."""
+    joined = _join(parts)
     order = np.argsort(joined.queries * 16.0 - joined.low)  # by query, then by falling bound, in one fast sort
     kth = order[_ranks(joined.queries[order]) == k - 1]
-    np.maximum.at(floors, joined.queries[kth], joined.low[kth] - np.float32(1e-7))
+    floors = np.full(joined.queries.max(initial=0) + 1, -np.inf)
+    floors[joined.queries[kth]] = joined.low[kth] - 1e-7
     return joined.only(joined.high >= floors[joined.queries])
 
 
