@@ -1,25 +1,41 @@
 """Opening a table."""
 
+import os
 from pathlib import Path
 
 from wordkin.errors import WordkinError
 from wordkin.hub import is_model
 from wordkin.output import PathLike
+from wordkin.table.contents import Contents
 from wordkin.table.formats import native, transformer
 from wordkin.table.formats.tensors import map_file
 from wordkin.table.queries import at_least_one
 from wordkin.table.table import Table
 
 
-def load(path: PathLike, limit: int | None = None) -> Table:
-    """Open a .wordkin file, a model's folder or hf:NAME, or just its first `limit` words."""
+def load(path: PathLike, limit: int | None = None, *, labels: PathLike | None = None) -> Table:
+    """Open a vector file, a model's folder or hf:NAME. The format is told from the content, and no code is run.
+
+    `limit` reads only the first so many words. `labels` is the file of words for the Embedding Projector's vectors.
+    """
     limit = None if limit is None else at_least_one(limit, "limit")
-    if is_model(path):
-        return Table.from_contents(transformer.read(path, limit))
     try:
-        with Path(path).expanduser().open("rb") as file:
-            if not native.is_native(file.read(64)):
-                raise WordkinError(f"{path} is not a .wordkin file, or its start is damaged.")
-        return Table.from_contents(native.read(map_file(Path(path).expanduser()), str(path)).first(limit))
+        if is_model(path):
+            return Table.from_contents(transformer.read(path, limit))
+        return Table.from_contents(_read(_expanded(path), limit, None if labels is None else _expanded(labels)))
     except OSError as error:
         raise WordkinError(f"Cannot open {path}: {error.strerror or error}.") from error
+
+
+def _expanded(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser refuses a name such as ~draft.txt)
+
+
+def _read(path: Path, limit: int | None, labels: Path | None) -> Contents:
+    if path.is_file():
+        with path.open("rb") as file:
+            if native.is_native(file.read(64)):
+                return native.read(map_file(path), str(path)).first(limit)
+    from wordkin.table.formats import reading  # its decompressors would slow the opening of a .wordkin file
+
+    return reading.read(path, limit, labels)

@@ -11,7 +11,6 @@ from wordkin.table.matrix import Matrix
 from wordkin.table.words import to_bytes
 
 LONGEST_NGRAM = 64
-_LINE_END = "</s>"  # fastText's own token, which has no n-grams
 _FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 _BATCH = 8192  # words
 
@@ -65,7 +64,7 @@ class Subwords:
 
 def _hash_ngrams(words: Sequence[str], min_n: int, max_n: int) -> tuple[NDArray[np.intp], NDArray[np.uint32]]:
     """How many n-grams each word has, and their FNV-1a hashes. All n-grams grow together, a character a step."""
-    wrapped = [b"<" if word == _LINE_END else b"<" + to_bytes(word) + b">" for word in words]
+    wrapped = [b"<" + to_bytes(word) + b">" for word in words]
     data = np.frombuffer(b"".join(wrapped), np.int8)  # fastText extends the sign of each byte
     places = np.flatnonzero(data >= -64)  # of characters: the other bytes continue one
     widths = np.diff(places, append=len(data))

@@ -1,6 +1,7 @@
 """One vector for each word, and the questions that can be asked of them."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from wordkin.table.answers import Analogy, Cosine, Lookup, NeighbourLists, Neigh
 from wordkin.table.contents import Contents
 from wordkin.table.finding import Finder, mean_of
 from wordkin.table.formats import native
+from wordkin.table.formats.naming import NATIVE, kind_to_write
 from wordkin.table.info import Info, describe
 from wordkin.table.layout import Arrangement, Vocabulary, arrange, embedding, ordered
 from wordkin.table.matrix import Matrix, read_only
@@ -171,6 +173,15 @@ class Table:
         """A pandas DataFrame with a copy of the vectors, indexed by word."""
         return data_frame(self.vectors.copy(), index=list(self.words))
 
-    def save(self, path: PathLike) -> None:
-        """Write a .wordkin file. Any earlier file stays whole until the new one is complete."""
-        native.write(self._contents, path)
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write a file. Any earlier one stays whole until the new one is complete.
+
+        `format` is wordkin, word2vec-text, word2vec-binary, glove or projector. By default .txt and .vec are
+        word2vec text, .bin is word2vec binary, .tsv is for the Projector, and anything else is a .wordkin file.
+        """
+        if (kind := kind_to_write(Path(path), format)) == NATIVE:
+            native.write(self._contents, path)
+        else:
+            from wordkin.table.formats import writing
+
+            writing.write(self._contents, Path(path), kind)
