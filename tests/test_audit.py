@@ -224,7 +224,7 @@ def test_models_are_compared_on_the_questions_that_all_can_answer():
     (noisy, relations), (clean, _) = planted(7, pairs=20, noise=1.2), planted(7, pairs=20, noise=0.2)
     kept = [word for word in clean.words if word != "capital-from0"]
     smaller = wordkin.Table(kept, [clean[word] for word in kept])
-    comparison = wordkin.audit({"noisy": noisy, "clean": smaller, "again": noisy}, relations)
+    comparison = wordkin.audit({"noisy": noisy, "clean": smaller, "again": noisy}, relations, also="consistency")
     assert (comparison.questions, comparison.answered) == (1140, 1102)
     assert [(one.answered, one.answerable) for one in comparison.models[:2]] == [(1102, 1140), (1102, 1102)]
     relations["capital"].pop(0)
@@ -233,6 +233,7 @@ def test_models_are_compared_on_the_questions_that_all_can_answer():
     assert gain.value == pytest.approx(alone[1] - alone[0])
     assert (gain.clear, none.clear, none.interval) == (True, False, (0, 0))
     assert "a clear difference" in str(comparison)
+    assert f"{comparison.models[1].overall.consistency.pcs:.3f}" in str(comparison)
 
 
 @pytest.mark.parametrize(

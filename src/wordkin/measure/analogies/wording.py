@@ -139,11 +139,14 @@ def common_ground(comparison: "AuditComparison") -> str:
 
 
 def models_grid(comparison: "AuditComparison") -> Grid:
-    rows = [
-        (audit.model, audit.answerable, *astuple(audit.overall.solved)[:3], str(audit.rules))
-        for audit in comparison.models
-    ]
-    return Grid(rows, ("model", "could answer", "solved", "need exclusion", "by neighbour", "vocabulary"))
+    extra = ("OCS", "PCS") if any(audit.overall.consistency for audit in comparison.models) else ()
+
+    def row(audit: "Audit") -> tuple[object, ...]:
+        cells, solved = _cells(audit.overall, macro=True), astuple(audit.overall.solved)[:3]
+        return audit.model, audit.answerable, *solved, *map(cells.get, extra), str(audit.rules)
+
+    header = "model", "could answer", "solved", "need exclusion", "by neighbour", *extra, "vocabulary"
+    return Grid([row(audit) for audit in comparison.models], header)
 
 
 def verdict(contrast: "Contrast") -> str:
