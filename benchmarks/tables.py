@@ -1,8 +1,9 @@
 """Loading, saving and searching a large table, beside gensim, faiss and NumPy. Needs faiss-cpu for `batch`.
 
-    python benchmarks/tables.py FOLDER [make load save open single batch] [--rows N] [--dim N] [--alone]
+    python benchmarks/tables.py FOLDER [make text binary save open single batch] [--rows N] [--dim N] [--alone]
 
-`make` writes the files into FOLDER. Each measurement has a process of its own, and none times its imports.
+`make` writes the files into FOLDER. Each measurement has a process of its own, which imports the program before the
+clock starts. What wordkin imports later, such as Numba, is timed.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from timing import WORDKIN, run_process
 
+LONG_RUN = 6  # seconds
 PRELUDE = """
 import json, os, resource, sys, time
 import numpy as np
@@ -42,11 +44,13 @@ for start in range(0, len(queries), 256):
 # For each job and each program: what is prepared, and what is timed. wordkin comes first.
 JOBS = {
     "make": {"make the files": {"wordkin": (OURS, MAKE)}},
-    "load": {
+    "text": {
         "load text": {
             "wordkin": (OURS, "load('table.txt')"),
             "gensim": (GENSIM, "KeyedVectors.load_word2vec_format('table.txt')"),
         },
+    },
+    "binary": {
         "load binary": {
             "wordkin": (OURS, "load('table.bin')"),
             "gensim": (GENSIM, "KeyedVectors.load_word2vec_format('table.bin', binary=True)"),
@@ -79,6 +83,9 @@ JOBS = {
         },
     },
     "batch": {
+        "a later batch": {
+            "wordkin": (TABLE + BATCH + "table.nearest_many(-queries)", "table.nearest_many(queries)"),
+        },
         "batch of 5,000": {
             "wordkin": (TABLE + BATCH, "table.nearest_many(queries)"),
             "faiss": (
@@ -86,12 +93,20 @@ JOBS = {
                 "index.search(queries, 10)",
             ),
             "NumPy": (UNIT + BATCH, BLOCKED),
-        }
+        },
     },
 }
 
 
 def measure(prepared, timed, *arguments):
+    """The median of three runs, or one run if it is long: a virtual machine's first use of memory can be slow."""
+    runs = [measure_once(prepared, timed, *arguments)]
+    if runs[0][0] < LONG_RUN:
+        runs += [measure_once(prepared, timed, *arguments) for _ in range(2)]
+    return sorted(runs)[len(runs) // 2]
+
+
+def measure_once(prepared, timed, *arguments):
     """Seconds, and the megabytes by which the timed part raised the process's peak."""
     peak = f"resource.getrusage(0).ru_maxrss * {1 if sys.platform == 'darwin' else 1024} / 1e6"
     steps = [PRELUDE, prepared, f"before, started = {peak}, time.perf_counter()", timed]

@@ -17,7 +17,7 @@ _SHOWN_QUERIES = 20
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Hit:
     word: str
     score: float

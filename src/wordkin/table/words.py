@@ -40,17 +40,21 @@ def encode_all(words: Iterable[str]) -> list[bytes]:
     return [to_bytes(word) for word in words]
 
 
+class RepeatedWordError(WordkinError):
+    """A table has one row for each word."""
+
+
 class ListedWords:
     def __init__(self, words: Iterable[str]) -> None:
         self.all = tuple(words)
-        if not all(type(word) is str for word in self.all):
+        if set(map(type, self.all)) - {str}:
             if odd := [word for word in self.all if not isinstance(word, str)]:
                 raise WordkinError(f"Words must be strings, and {odd[0]!r:.60} is not. Convert them with str().")
             self.all = tuple(map(str, self.all))
         self._ids = dict(zip(self.all, itertools.count()))
         if len(self._ids) < len(self.all):
             word, times = Counter(self.all).most_common(1)[0]
-            raise WordkinError(f"{word!r} is listed {times} times. A table has one row for each word.")
+            raise RepeatedWordError(f"{word!r} is listed {times} times. A table has one row for each word.")
 
     def __len__(self) -> int:
         return len(self.all)
@@ -104,7 +108,7 @@ class PackedWords:
         return dict(zip(self.all, itertools.count()))
 
     def _bytes(self, row: int) -> bytes:
-        return self.text[self.offsets[row] : self.offsets[row + 1]]
+        return self.text[self.offsets.item(row) : self.offsets.item(row + 1)]
 
 
 Words = ListedWords | PackedWords

@@ -5,7 +5,7 @@ import re
 
 from wordkin.errors import WordkinError
 from wordkin.table.contents import Contents
-from wordkin.table.formats.gathering import GrowingMatrix, check_count, decode_words, gather, how_to_load
+from wordkin.table.formats.gathering import GrowingMatrix, check_count, gather, how_to_load
 from wordkin.table.formats.opening import Opened
 from wordkin.table.formats.records import CutOffError, read_records
 from wordkin.table.formats.text import HEADER, trailing_numbers
@@ -35,22 +35,20 @@ def read(opened: Opened, limit: int | None) -> Contents:
     declared, dim = map(int, header.split())
     room = opened.size and opened.size // (4 * dim + 1)
     matrix = GrowingMatrix(opened.name, dim, min(declared, limit or declared), room)
-    words: list[bytes] = []
+    batches = []
     try:
         for batch, data in read_records(opened.file, b" ", 4 * dim, limit):
-            words += batch
+            batches.append(batch)
             matrix.add(data.view("<f4"))
     except CutOffError as cut:
         word = from_bytes(cut.word.lstrip(b"\n"))
         start = len(header) + cut.offset + cut.word.startswith(b"\n")
         raise WordkinError(
-            f"{opened.name}: record {len(words) + 1:,} of {declared:,}, the word {word!r:.60} at byte {start:,}, "
-            f"has no whole vector. The file looks cut off: fetch it again. {how_to_load(len(words))}".strip()
+            f"{opened.name}: record {matrix.rows + 1:,} of {declared:,}, the word {word!r:.60} at byte {start:,}, "
+            f"has no whole vector. The file looks cut off: fetch it again. {how_to_load(matrix.rows)}".strip()
         ) from None
-    check_count(opened.name, declared, len(words), limit)
+    check_count(opened.name, declared, matrix.rows, limit)
+    text = from_bytes(b"".join(batches))
     # The C program ends each vector with a line feed, and gensim does not. There, one may belong to the word.
-    if 2 * sum(word.startswith(b"\n") for word in words[1:100]) > len(words[1:100]):
-        words = [word.removeprefix(b"\n") for word in words]
-    decoded = decode_words(words)
-    del words
-    return gather(opened.name, "word2vec binary", decoded, matrix.finish())
+    separator = " \n" if 2 * text.count(" \n") >= matrix.rows else " "
+    return gather(opened.name, "word2vec binary", text.replace(separator, " ").split(" ")[:-1], matrix.finish())

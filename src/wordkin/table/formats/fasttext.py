@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError, counted
 from wordkin.table.contents import Contents
-from wordkin.table.formats.gathering import MOST_DIMENSIONS, GrowingMatrix, decode_words, gather
+from wordkin.table.formats.gathering import MOST_DIMENSIONS, GrowingMatrix, gather
 from wordkin.table.formats.opening import Opened
 from wordkin.table.formats.records import CutOffError, read_records
 from wordkin.table.matrix import Matrix, spans
 from wordkin.table.subwords import LONGEST_NGRAM, Subwords
+from wordkin.table.words import from_bytes
 
 _MAGIC = struct.pack("<i", 793712314)
 _ARGUMENTS = struct.Struct("<i20x5i12x")
@@ -96,7 +97,7 @@ def _read(opened: Opened, limit: int | None) -> Contents:
 def _dictionary(opened: Opened, entries: int) -> tuple[list[str], NDArray[np.int64]]:
     words, counts = [], []
     for batch, data in read_records(opened.file, b"\0", 9, entries):
-        words += decode_words(batch)
+        words += from_bytes(batch).split("\0")[:-1]
         counts.append(data[:, :8].copy().view("<i8")[:, 0])
     if len(words) < entries:
         raise EOFError

@@ -12,7 +12,7 @@ from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.machine import require_memory
 from wordkin.table.contents import Contents
 from wordkin.table.matrix import Matrix, spans
-from wordkin.table.words import ListedWords, is_storable
+from wordkin.table.words import ListedWords, RepeatedWordError, is_storable
 
 MOST_DIMENSIONS = 32_768
 _ENDS_IN_NUMBER = re.compile(r"[ \t][-+]?\d[\d.]*(e[-+]?\d+)?$", re.ASCII)
@@ -90,23 +90,25 @@ def gather(
         losses.append(f"Left out {counted(len(broken), 'row')} with NaN or infinite values: {listed(broken)}.")
     if len(broken) == len(words):
         raise WordkinError(f"Every row of {name} holds NaN or infinite values. Train or export the vectors again.")
-    if repeats := _drop_repeats(words, keep):
+    try:
+        listing = ListedWords(itertools.compress(words, keep) if broken else words)
+    except RepeatedWordError:
+        repeats = _drop_repeats(words, keep)
+        listing = ListedWords(itertools.compress(words, keep))
         losses.append(f"Left out {counted(len(repeats), 'duplicate')}, keeping the first row of: {listed(repeats)}.")
     if losses:
-        rows, words = np.flatnonzero(keep), list(itertools.compress(words, keep))
+        rows = np.flatnonzero(keep)
         for span in spans(len(rows), vectors.shape[1]):
             vectors[span] = vectors[rows[span]]
         vectors, counts = vectors[: len(rows)], None if counts is None else counts[rows]
-    doubts, curiosities = _odd_words(words, split_at_spaces=kind.endswith("text"))
+    doubts, curiosities = _odd_words(listing.all, split_at_spaces=kind.endswith("text"))
     for message in losses + doubts:
         note(f"{name}: {message}")
     oddities = (*rest.pop("oddities", ()), *losses, *doubts, *curiosities)
-    return Contents(ListedWords(words), Matrix(vectors), counts, format=kind, oddities=oddities, **rest)
+    return Contents(listing, Matrix(vectors), counts, format=kind, oddities=oddities, **rest)
 
 
 def _drop_repeats(words: list[str], keep: NDArray[np.bool_]) -> list[str]:
-    if len(set(words)) == len(words):
-        return []
     seen, repeats = set(), []
     for row in np.flatnonzero(keep).tolist():
         if words[row] in seen:
@@ -116,7 +118,7 @@ def _drop_repeats(words: list[str], keep: NDArray[np.bool_]) -> list[str]:
     return repeats
 
 
-def _odd_words(words: list[str], split_at_spaces: bool) -> tuple[list[str], list[str]]:
+def _odd_words(words: Sequence[str], split_at_spaces: bool) -> tuple[list[str], list[str]]:
     """What may be a misreading, and what is only unusual."""
 
     def report(found: list[str], what: str) -> list[str]:

@@ -8,6 +8,7 @@ from wordkin.table.contents import Contents
 from wordkin.table.formats import binary, fasttext, native, projector, text
 from wordkin.table.formats.lines import first_lines
 from wordkin.table.formats.opening import Opened, open_vectors
+from wordkin.table.matrix import reuse_scratch_memory
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05][c\x95}\](]|ccopy_reg\n")
 _OTHER_FILES = {
@@ -20,6 +21,7 @@ _OTHER_FILES = {
 
 
 def read(path: Path, limit: int | None, labels: Path | None) -> Contents:
+    reuse_scratch_memory()
     with open_vectors(path, _holds_vectors) as opened:
         head = opened.head
         if native.is_native(head):

@@ -18,8 +18,8 @@ class CutOffError(Exception):
 
 def read_records(
     file: io.BufferedReader, end: bytes, size: int, most: int | None
-) -> Iterator[tuple[list[bytes], NDArray[np.uint8]]]:
-    """Batches of words, and of their bytes with shape (words, size). Nothing after the last record is read."""
+) -> Iterator[tuple[bytes, NDArray[np.uint8]]]:
+    """Batches of words, joined with their ends, and their bytes with shape (words, size). Nothing more is read."""
     record = re.compile(rb"([^%b]*%b).{%d}|.+" % (re.escape(end), re.escape(end), size), re.DOTALL)
     offset = 0
     while most != 0 and (data := file.peek()):
@@ -33,9 +33,9 @@ def read_records(
                 return
             if not words[0].endswith(end) or len(data) < len(words[0]) + size:
                 raise CutOffError(words[0].removesuffix(end), offset)
-        ends = np.cumsum([len(word) + size for word in words])
+        ends = np.cumsum(np.fromiter(map(len, words), np.intp, len(words)) + size)
         windows: NDArray[Any] = np.ndarray(len(data) - size + 1, f"V{size}", data, strides=(1,))
-        yield [word[:-1] for word in words], windows[ends - size].view(np.uint8).reshape(-1, size)
+        yield b"".join(words), windows[ends - size].view(np.uint8).reshape(-1, size)
         offset += int(ends[-1])
         most = None if most is None else most - len(words)
 

@@ -17,7 +17,7 @@ from wordkin.table.contents import Contents
 from wordkin.table.formats import reading
 from wordkin.table.formats.naming import packing_of
 from wordkin.table.formats.projector import words_name
-from wordkin.table.matrix import spans
+from wordkin.table.matrix import reuse_scratch_memory, spans
 from wordkin.table.parallel import in_order
 from wordkin.table.words import encode_all, from_bytes
 
@@ -30,6 +30,7 @@ def write(contents: Contents, path: Path, kind: str) -> None:
     words, vectors = encode_all(contents.words.all), contents.vectors.whole()
     if (unfit := next(filter((_UNFIT_LABEL if kind == "projector" else _UNFIT_WORD).search, words), None)) is not None:
         raise _unfit(kind, unfit, "its white space would be taken for a separator")
+    reuse_scratch_memory()
     packing, labels = packing_of(path), None
     with contextlib.ExitStack() as stack:
         if kind == "projector":
