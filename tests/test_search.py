@@ -82,6 +82,16 @@ def test_only_repeated_queries_build_the_narrow_copy(monkeypatch):
     assert 0 < searcher._narrow._scored < 0.01 * searcher._narrow._screened
 
 
+def test_rows_too_alike_for_the_narrow_copy_go_back_to_the_full_product(monkeypatch):
+    monkeypatch.setattr(search, "_NARROW_AFTER", -np.inf)
+    vectors = table_of("alike", 40_000, 64)
+    searcher, directions = search.Search(vectors), unit(vectors[:40])
+    first = searcher.best(directions, 3, len(vectors))
+    screened = searcher._narrow._screened
+    assert searcher.best(directions[:2], 3, len(vectors)) == first[:2]
+    assert searcher._narrow._screened == screened
+
+
 def test_processors_without_avx2_get_the_same_answers(tmp_path):
     code = """
 from test_search import *

@@ -134,6 +134,8 @@ def test_unknown_words_get_suggestions_and_queries_are_normalised(shakespeare):
         shakespeare.id("xylophonist")
     with pytest.raises(UnknownWordError, match="2 words: good night"):
         shakespeare.id("good-night")
+    with pytest.raises(UnknownWordError, match=r"table\.$"):
+        Table(["a"], [[1]]).id("猫")
     assert shakespeare.id(" KING ") == shakespeare.words.index("king")
     assert 5 not in shakespeare and "king\u00a0" not in shakespeare
     lookup = shakespeare.lookup("The king's xylophone!")

@@ -76,7 +76,12 @@ def test_a_word_with_a_space_is_named_and_the_earlier_file_stays(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "found"),
-    [("v.VEC", "word2vec text"), ("v.bin.xz", "word2vec binary"), ("v.tsv.zst", "Embedding Projector"), ("v", None)],
+    [
+        ("v.VEC", "word2vec text"),
+        ("v.bin.xz", "word2vec binary"),
+        ("v.tsv.zst", "Projector (v.metadata.tsv.zst)"),
+        ("v", None),
+    ],
 )
 def test_the_name_chooses_the_format(tmp_path, name, found):
     Table(["a", "b"], [[0.5, 1], [2, 3]]).save(tmp_path / name)

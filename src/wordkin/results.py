@@ -24,6 +24,10 @@ class Grid:
     header: Sequence[str] = ()
 
 
+class Identifier(int):
+    """A number that names something, and so is shown without commas."""
+
+
 Layout = list[str | Grid]
 Records = tuple[Sequence[str], Sequence[Sequence[object]]]
 """Column names, and rows."""

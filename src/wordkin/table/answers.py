@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.errors import counted, listed
-from wordkin.results import Grid, Layout, Records, Result
+from wordkin.results import Grid, Identifier, Layout, Records, Result
 
 _SHOWN_NUMBERS = 6
 _SHOWN_QUERIES = 20
@@ -165,7 +165,8 @@ class Lookup(Result):
                 return "not in the table"
             return " ".join(f"{value:6.3f}" for value in row[:_SHOWN_NUMBERS]) + " …" * (len(row) > _SHOWN_NUMBERS)
 
-        grid = Grid(list(zip(self.tokens, self.ids, map(preview, self.rows), strict=True)), ("token", "ID", "row"))
+        ids = [None if number is None else Identifier(number) for number in self.ids]
+        grid = Grid(list(zip(self.tokens, ids, map(preview, self.rows), strict=True)), ("token", "ID", "row"))
         return [grid, *map(str, self.composed), f"The table has {table_size(self.words, self.dim)}."]
 
     def records(self) -> Records:

@@ -16,7 +16,7 @@ def unknown_word(word: str, contents: Contents) -> UnknownWordError:
         contents.words.all,
         scorer=distance.OSA.distance,
         processor=str.lower,
-        score_cutoff=most_edits,
+        score_cutoff=max(0, min(most_edits, len(word) - 1)),  # a suggestion must share something with the word
         limit=_SUGGESTIONS,
     )
     suggestions = [match for match, _, _ in close]

@@ -53,7 +53,7 @@ def open_place(place: Place) -> Iterator[Opened]:
 @contextlib.contextmanager
 def open_vectors(path: Path, holds_vectors: Callable[[Opened], bool]) -> Iterator[Opened]:
     """Open the file, or the one vector file in a zip. A path that leads through a zip names one of its members."""
-    archive = next((parent for parent in path.parents if parent.is_file()), path)
+    archive = next((parent for parent in path.parents if parent.is_file() and zipfile.is_zipfile(parent)), path)
     try:
         with open_place(archive) as opened:
             if archive == path and not opened.head.startswith(_ZIP):

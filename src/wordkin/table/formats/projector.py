@@ -48,8 +48,7 @@ def read(opened: Opened, limit: int | None, labels: Place | None) -> Contents:
             f"{opened.name} holds {counted(len(vectors), 'vector')}, but {labels} holds {counted(len(words), 'word')}. "
             "The words need one line each, and a header only if their file has several columns."
         )
-    oddities = [f"The words are those of {labels.name}."]
-    return gather(opened.name, "Embedding Projector", words[: len(vectors)], vectors, oddities=oddities)
+    return gather(opened.name, f"Projector ({labels.name})", words[: len(vectors)], vectors)
 
 
 def _parts(name: str) -> tuple[str, ...]:
