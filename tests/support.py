@@ -27,3 +27,15 @@ def assert_refused(result, *fragments):
     assert result.stderr.count("Error:") == 1
     for fragment in fragments:
         assert fragment in result.stderr
+
+
+def lines_in(corpus):
+    """An encoded corpus as lists of words."""
+    lines = [[]]
+    for word in corpus.ids.tolist():
+        if word < 0:
+            lines.append([])
+        else:
+            lines[-1].append(corpus.words[word])
+    assert lines.pop() == []
+    return lines

@@ -40,7 +40,7 @@ def open_bytes(source: Source) -> Iterator[io.BufferedReader]:
             )
     except Exception as error:
         # Each decompression library has error classes of its own.
-        unpacking = any(name in type(error).__module__ for name in ("isal", "zlib", "lzma", "zstd"))
+        unpacking = any(name in type(error).__module__ for name in ("isal", "igzip", "zlib", "lzma", "zstd"))
         if isinstance(error, OSError) and error.strerror:
             raise WordkinError(f"Cannot read {source}: {error.strerror}.") from error
         if isinstance(error, OSError | EOFError) or unpacking:

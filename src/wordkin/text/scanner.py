@@ -20,7 +20,7 @@ Roles = NDArray[np.uint8]
 
 GAP, INSIDE, STARTS, LINE_END = 0, 1, 2, 3
 TOKEN_GAP, TOKENS_END = "\0", "\1"  # what separates prepared tokens, which may hold spaces and line feeds
-_ASSIGNED = (range(0xD800), range(0xE000, 0x34000), range(0xE0000, 0xE0200))
+_ASSIGNED = (range(0xD800), range(0xE000, 0x40000), range(0xE0000, 0xE0200))
 
 
 @functools.cache

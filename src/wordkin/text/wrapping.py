@@ -33,7 +33,7 @@ def is_hard_wrapped(sample: str) -> bool:
     return (
         width in _WIDTHS
         and len(inner) >= len(last) / 2
-        and sum(inner) > 0.7 * len(inner)
+        and sum(inner) > 0.6 * len(inner)
         and sum(last) > max(len(last) / 2, 1)
     )
 

@@ -73,7 +73,7 @@ class Cbow(NamedTuple):
     ) -> tuple[int, float, int]:
         keep_loops_rolled()
         first, last, end, radius = negatives.load_chunk(weights, objective.sampler, chunk, space)
-        words, low, high = space.windows.words, space.windows.low, space.windows.high
+        words, learns, _, low, high = space.windows
         table, outputs, scores, own = weights.values, space.outputs, space.scores, space.own_rows
         vocabulary, targets = len(objective.sampler.noise), len(space.negatives)
         pulls = BLOCK - first  # own[pulls + i] holds the gradient of token i's window mean
@@ -89,7 +89,17 @@ class Cbow(NamedTuple):
                 runs = (targets + i, 1, error, 0), negatives.negatives_run(space, row, drawn, predicts)
                 combine(table, own[np.uint64(pulls + i)], table, outputs, scores, runs, weights.width, soon)
                 run = ((row, 1, error, 0),)
-                entry = emit(weights, gradients, entry, vocabulary + words[np.uint64(i)], own, scores, run, soon)
+                entry = emit(
+                    weights,
+                    gradients,
+                    entry,
+                    vocabulary + words[np.uint64(i)],
+                    learns[np.uint64(i)],
+                    own,
+                    scores,
+                    run,
+                    soon,
+                )
             entry = negatives.emit_negatives(weights, space, own, (0, stop - start), drawn, gradients, entry)
             # An input row's gradient waits until every window that holds it has its own.
             ready = end if stop == last else max(stop - radius, settled)
@@ -100,13 +110,24 @@ class Cbow(NamedTuple):
                     (pulls + left, max(min(c, right) - left, 0), _shares(space) + left, 1),
                     (pulls + after, max(right - after, 0), _shares(space) + after, 1),
                 )
-                entry = emit(weights, gradients, entry, words[np.uint64(c)], own, scores, runs, space.scratch)
+                entry = emit(
+                    weights,
+                    gradients,
+                    entry,
+                    words[np.uint64(c)],
+                    learns[np.uint64(c)],
+                    own,
+                    scores,
+                    runs,
+                    space.scratch,
+                )
             settled, drawn = ready, drawn + space.shared + 1
         return entry, loss, predictions
 
     @staticmethod
     def shared_negatives(negative: int, mean_window: float) -> float:
-        return negative
+        """Four would be enough for each mean, but too few output rows would be drawn for the same quality."""
+        return max(negative, 8)
 
     @staticmethod
     def own_scores(span: int, radius: int) -> int:

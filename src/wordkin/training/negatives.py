@@ -31,6 +31,7 @@ class Workspace(NamedTuple):
     windows: Windows
     negatives: NDArray[np.int32]
     """For each block, `shared` words and an unused place, to match `outputs`."""
+    negatives_learn: NDArray[np.bool_]
     inputs: NDArray[np.int64]
     """Where each token's input row starts in the table."""
     outputs: NDArray[np.int64]
@@ -69,6 +70,7 @@ def new_workspace(
     return Workspace(
         windows=Windows.zeros(tokens),
         negatives=np.zeros(drawn + LANES, np.int32),
+        negatives_learn=np.zeros(drawn, np.bool_),
         inputs=np.zeros(tokens, np.int64),
         outputs=np.zeros(drawn + LANES + shared + tokens, np.int64),
         scores=aligned_zeros(scores, np.float32),
@@ -96,7 +98,7 @@ def load_chunk(weights: Weights, sampler: Sampler, chunk: int, space: Workspace)
             prefetch_row(weights, start + vocabulary * stride)
     for drawn in range(0, -((first - last) // BLOCK) * (space.shared + 1), space.shared + 1):
         for j in range(drawn, drawn + space.shared):
-            word = draw_negative(sampler, chunk * places + j)
+            word, space.negatives_learn[np.uint64(j)] = draw_negative(sampler, chunk * places + j)
             space.negatives[np.uint64(j)], space.outputs[np.uint64(j)] = word, (vocabulary + word) * stride
     return first, last, end, radius
 
@@ -108,7 +110,7 @@ def measure_gap(weights: Weights, space: Workspace, drawn: int, gradients: Gradi
     space.outputs[last] = mean_row * weights.stride
     run = ((drawn, space.shared + 1, 0, 1),)
     combine(weights.values, space.scratch, weights.values, space.outputs, space.gap_factors, run, weights.width, 0)
-    entry = emit(weights, gradients, entry, mean_row, space.outputs, space.gap_factors, run, 0)
+    entry = emit(weights, gradients, entry, mean_row, True, space.outputs, space.gap_factors, run, 0)
     space.outputs[last] = space.scratch
     return entry
 
@@ -178,5 +180,5 @@ def emit_negatives(
     for j in range(space.shared):
         run = ((rows[0], rows[1] - rows[0], j, step),)
         row, soon = vocabulary + space.negatives[np.uint64(drawn + j)], space.outputs[np.uint64(drawn + step + j)]
-        entry = emit(weights, gradients, entry, row, hidden, space.scores, run, soon)
+        entry = emit(weights, gradients, entry, row, space.negatives_learn[drawn + j], hidden, space.scores, run, soon)
     return entry

@@ -21,6 +21,8 @@ class Sampler(NamedTuple):
     """Corpus positions in a chunk."""
     keep: NDArray[np.uint64]
     """Chances out of 2^32 that subsampling keeps each of the most frequent words; the last serves the rest."""
+    learn: NDArray[np.uint64]
+    """Likewise, that an occurrence is kept and also changes the word's own rows. See `Plan.learn`."""
     noise: NDArray[np.uint32]
     """Walker's alias table: for each word, its chances out of 2^32 and the word drawn otherwise."""
     window: int
@@ -34,6 +36,7 @@ class Windows(NamedTuple):
     """A chunk's kept tokens, between those of its neighbours that its windows reach."""
 
     words: NDArray[np.int32]
+    learns: NDArray[np.bool_]
     lines: NDArray[np.int32]
     low: NDArray[np.int64]
     high: NDArray[np.int64]
@@ -41,9 +44,7 @@ class Windows(NamedTuple):
 
     @classmethod
     def zeros(cls, size: int) -> "Windows":
-        return cls(
-            np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.int64), np.zeros(size, np.int64)
-        )
+        return cls(*(np.zeros(size, kind) for kind in (np.int32, np.bool_, np.int32, np.int64, np.int64)))
 
 
 def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
@@ -54,7 +55,7 @@ def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64
     return np.asarray(np.minimum(np.sqrt(rarity) + rarity, 1.0))
 
 
-def keep_table(chances: NDArray[np.float64]) -> NDArray[np.uint64]:
+def chance_table(chances: NDArray[np.float64]) -> NDArray[np.uint64]:
     """Words come most frequent first, so only a short head needs entries, and those stay in the cache."""
     head = np.flatnonzero(chances < 1).max(initial=-1) + 1
     return np.append(chances[:head] * _ALWAYS, _ALWAYS).astype(np.uint64)
@@ -96,17 +97,35 @@ def _fill_alias_table(shares: NDArray[np.float64], queue: NDArray[np.int64], tab
 
 
 @inline
-def draw_negative(sampler: Sampler, position: int) -> int:
+def _chances(table: NDArray[np.uint64], word: int) -> np.uint64:
+    return table[min(np.uint64(np.uint32(word)), np.uint64(len(table) - 1))]  # type: ignore[no-any-return]
+
+
+@inline
+def draw_negative(sampler: Sampler, position: int) -> tuple[int, bool]:
+    """A word from the noise distribution, and whether this draw changes its row."""
     bits = scramble(sampler.noise_key, position)
-    word = ((bits >> _HIGH) * np.uint64(len(sampler.noise))) >> _HIGH
-    other = sampler.noise[word, 1]
-    return np.int64(word) if (bits & _LOW) < sampler.noise[word, 0] else np.int64(other)  # type: ignore[return-value]
+    column = ((bits >> _HIGH) * np.uint64(len(sampler.noise))) >> _HIGH
+    other = sampler.noise[column, 1]
+    word = int(np.uint32(column) if (bits & _LOW) < sampler.noise[column, 0] else other)
+    luck = ((scramble(bits, 1) >> _HIGH) * _chances(sampler.keep, word)) >> _HIGH
+    return word, bool(luck < _chances(sampler.learn, word))
+
+
+@inline
+def _passes(sampler: Sampler, table: NDArray[np.uint64], position: int | np.uint64) -> bool:
+    return bool((scramble(sampler.keep_key, position) >> _HIGH) < _chances(table, sampler.ids[position]))
 
 
 @inline
 def _is_kept(sampler: Sampler, position: int | np.uint64) -> bool:
-    word = min(np.uint64(np.uint32(sampler.ids[position])), np.uint64(len(sampler.keep) - 1))
-    return (scramble(sampler.keep_key, position) >> _HIGH) < sampler.keep[word]  # type: ignore[no-any-return]
+    return _passes(sampler, sampler.keep, position)
+
+
+@inline
+def _place(sampler: Sampler, position: np.uint64, windows: Windows, at: np.uint64, line: int) -> None:
+    windows.words[at], windows.lines[at] = sampler.ids[position], line
+    windows.learns[at] = _passes(sampler, sampler.learn, position)
 
 
 @part
@@ -118,7 +137,7 @@ def gather_windows(sampler: Sampler, chunk: int, windows: Windows) -> tuple[int,
     radius in turn as the epochs pass.
     """
     keep_loops_rolled()
-    ids, words, lines = sampler.ids, windows.words, windows.lines
+    ids, lines = sampler.ids, windows.lines
     turn = int(np.uint32(scramble(sampler.radius_key, chunk))) + sampler.epoch
     radius = 1 + turn % sampler.window
     start = chunk * sampler.span
@@ -134,16 +153,16 @@ def gather_windows(sampler: Sampler, chunk: int, windows: Windows) -> tuple[int,
         for i in range(min(64, stop - base)):
             kept |= np.uint64(_is_kept(sampler, np.uint64(base + i))) << np.uint64(i)
         while kept:
-            word = ids[np.uint64(base + lowest_bit(kept))]
+            at = np.uint64(base + lowest_bit(kept))
             kept &= kept - np.uint64(1)
-            if word < 0:
+            if ids[at] < 0:
                 line += 1
-                continue
-            words[np.uint64(end)], lines[np.uint64(end)] = word, line
-            end += 1
+            else:
+                _place(sampler, at, windows, np.uint64(end), line)
+                end += 1
     last, position = end, stop
     while end - last < radius and position < len(ids) and ids[position] >= 0:
-        words[end], lines[end] = ids[position], line
+        _place(sampler, np.uint64(position), windows, np.uint64(end), line)
         end += _is_kept(sampler, position)
         position += 1
 

@@ -65,7 +65,7 @@ class SkipGram(NamedTuple):
     ) -> tuple[int, float, int]:
         keep_loops_rolled()
         first, last, end, radius = negatives.load_chunk(weights, objective.sampler, chunk, space)
-        words, low, high = space.windows.words, space.windows.low, space.windows.high
+        words, learns, _, low, high = space.windows
         inputs, outputs, scores = space.inputs, space.outputs, space.scores
         vocabulary, contexts, band = len(objective.sampler.noise), len(space.negatives), _band(radius)
         # Token i's score for token c is at origin + i * band + c: a band of the full matrix, with no gaps.
@@ -81,7 +81,15 @@ class SkipGram(NamedTuple):
                 window = contexts + left, count, origin + i * band + left, 1
                 runs = window, negatives.negatives_run(space, i - start, drawn, count - 1)
                 entry = emit(
-                    weights, gradients, entry, words[np.uint64(i)], outputs, scores, runs, inputs[np.uint64(i + BLOCK)]
+                    weights,
+                    gradients,
+                    entry,
+                    words[np.uint64(i)],
+                    learns[np.uint64(i)],
+                    outputs,
+                    scores,
+                    runs,
+                    inputs[np.uint64(i + BLOCK)],
                 )
             entry = negatives.emit_negatives(weights, space, inputs, (start, stop), drawn, gradients, entry)
             # An output row's gradient waits until every token that predicts it has its errors.
@@ -90,7 +98,17 @@ class SkipGram(NamedTuple):
                 left = max(low[np.uint64(c)], first)
                 run = ((left, min(high[np.uint64(c)], last) - left, origin + left * band + c, band),)
                 soon = outputs[np.uint64(contexts + c + 2 * radius + BLOCK)]
-                entry = emit(weights, gradients, entry, vocabulary + words[np.uint64(c)], inputs, scores, run, soon)
+                entry = emit(
+                    weights,
+                    gradients,
+                    entry,
+                    vocabulary + words[np.uint64(c)],
+                    learns[np.uint64(c)],
+                    inputs,
+                    scores,
+                    run,
+                    soon,
+                )
             settled, drawn = ready, drawn + space.shared + 1
         return entry, loss, predictions
 

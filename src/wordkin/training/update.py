@@ -83,10 +83,13 @@ def prefetch_row(weights: Weights, start: int) -> None:
 
 @inline
 def emit(
-    weights: Weights, gradients: Gradients, entry: int, row: int,
+    weights: Weights, gradients: Gradients, entry: int, row: int, learns: bool,
     sources: NDArray[np.int64], factors: NDArray[np.float32], runs: Runs, soon: int,
 ) -> int:  # fmt: skip
-    """Record a weighted sum of rows (see `combine`) as a gradient of `row`. Returns the next entry."""
+    """Record a weighted sum of rows (see `combine`) as a gradient of `row`, if it `learns`. Returns the next entry."""
+    if not learns:
+        prefetch_row(weights, soon)
+        return entry
     at = entry * gradients.stride
     prefetch_to_write(gradients.rows, entry + 2 * _FLOATS_IN_LINE)
     prefetch_to_write(gradients.lengths, entry + 2 * _FLOATS_IN_LINE)

@@ -16,14 +16,14 @@ from wordkin.training.cbow import Cbow
 from wordkin.training.negatives import BLOCK, negative_entries, new_workspace
 from wordkin.training.plan import Plan
 from wordkin.training.rounds import Engine, shuffled_stretches
-from wordkin.training.sampling import Sampler, keep_table, noise_table
+from wordkin.training.sampling import Sampler, chance_table, noise_table
 from wordkin.training.settings import Settings
 from wordkin.training.skipgram import SkipGram
 from wordkin.training.update import MOST_THREADS, Gradients, Weights, row_stride
 
 OBJECTIVES: dict[str, type[SkipGram | Cbow]] = {"skipgram": SkipGram, "cbow": Cbow}
 
-_START_SPREAD = 5.0  # input rows start within ± this / dim; word2vec's 0.5 spends the first rounds just growing
+_START_SPREAD = 3.0  # input rows start within ± this / dim; word2vec's 0.5 spends the first rounds just growing
 _MEAN_FOLLOWS = 0.3  # how much of its distance the negatives' running mean covers in one of the first rounds
 
 
@@ -40,7 +40,11 @@ def train_word2vec(corpus: Corpus, settings: Settings, plan: Plan, threads: int,
     vocabulary = len(corpus.words)
     rows = engine.weights.values.reshape(-1, engine.weights.stride)[:, : settings.dim]
     fill_uniform(start_key, _START_SPREAD / max(settings.dim, 10), rows[:vocabulary])
-    keep, noise = keep_table(plan.keep), noise_table(corpus.counts, settings.negative_exponent)
+    tables = (
+        chance_table(plan.keep),
+        chance_table(plan.keep * plan.learn),
+        noise_table(corpus.counts, settings.negative_exponent),
+    )
     all_chunks, all_words = plan.epochs * plan.chunks, plan.epochs * corpus.account.tokens_kept
     done, losses, all_predictions = 0, [], 0.0
 
@@ -49,7 +53,7 @@ def train_word2vec(corpus: Corpus, settings: Settings, plan: Plan, threads: int,
 
     for epoch, epoch_key in enumerate(epoch_keys):
         keep_key, noise_key, order_key = draws(epoch_key, 3)
-        sampler = Sampler(corpus.ids, plan.span, keep, noise, plan.window, epoch, radius_key, keep_key, noise_key)
+        sampler = Sampler(corpus.ids, plan.span, *tables, plan.window, epoch, radius_key, keep_key, noise_key)
         loss = predictions = 0.0
         for order in shuffled_stretches(plan.chunks, order_key):
             start, size = done, len(order)
@@ -113,5 +117,5 @@ def _check_learned(losses: list[float], predictions: int, vocabulary: int, setti
     remedy = "Leave --epochs, --rate and --sample to wordkin, or give it more text."
     if left > 0.99 and predictions > 1000:
         raise WordkinError(f"Training learned nothing: the loss fell by under 1%. {remedy}")
-    if left > 0.9:
-        note(f"The loss fell by under 10%, so these vectors are still mostly random. {remedy}")
+    if left > 0.9 or predictions < 20 * vocabulary:
+        note(f"Training was too short, so these vectors are still mostly random. {remedy}")

@@ -1,0 +1,103 @@
+"""The round engine and its objectives in plain NumPy, one prediction at a time."""
+
+import numpy as np
+
+from wordkin.training.negatives import BLOCK
+from wordkin.training.rounds import REACH
+
+MASK = 2**64 - 1
+
+
+def scramble(key, position):
+    x = (int(key) + position * 0x9E3779B97F4A7C15) & MASK
+    x = ((x ^ x >> 30) * 0xBF58476D1CE4E5B9) & MASK
+    x = ((x ^ x >> 27) * 0x94D049BB133111EB) & MASK
+    return x ^ x >> 31
+
+
+def chances(table, word):
+    return int(table[min(word, len(table) - 1)])
+
+
+def passes(sampler, table, position):
+    return scramble(sampler.keep_key, position) >> 32 < chances(table, sampler.ids[position])
+
+
+def negative(sampler, position):
+    bits = scramble(sampler.noise_key, position)
+    word = (bits >> 32) * len(sampler.noise) >> 32
+    word = word if bits & 0xFFFFFFFF < sampler.noise[word, 0] else int(sampler.noise[word, 1])
+    return word, (scramble(bits, 1) >> 32) / 2**32 < chances(sampler.learn, word) / chances(sampler.keep, word)
+
+
+def windows(sampler):
+    """For each chunk, its kept positions with the positions in their windows. Lines, not chunks, bound windows."""
+    lines, chunks = [[]], {}
+    for position, word in enumerate(sampler.ids.tolist()):
+        if word < 0:
+            lines.append([])
+        elif passes(sampler, sampler.keep, position):
+            lines[-1].append(position)
+    for line in lines:
+        for i, position in enumerate(line):
+            chunk = position // sampler.span
+            radius = 1 + ((scramble(sampler.radius_key, chunk) & 0xFFFFFFFF) + sampler.epoch) % sampler.window
+            chunks.setdefault(chunk, []).append((position, line[max(i - radius, 0) : i] + line[i + 1 : i + 1 + radius]))
+    return chunks
+
+
+def chunk_gradients(method, table, sampler, space, chunk, centres):
+    """Gradients by (row, occurrence), with the loss and the number of predictions."""
+    ids, words, gradients, loss, predictions = sampler.ids, len(sampler.noise), {}, 0.0, 0
+
+    def add(row, occurrence, gradient):
+        """An occurrence is a position in the corpus, or (block, place) for a negative."""
+        if row == 2 * words or (
+            learn[occurrence[1]] if type(occurrence) is tuple else passes(sampler, sampler.learn, occurrence)
+        ):
+            gradients[row, occurrence] = gradients.get((row, occurrence), 0) + gradient
+
+    for block in range(-(-len(centres) // BLOCK) if any(window for _, window in centres) else 0):
+        first = chunk * len(space.negatives) + block * (space.shared + 1)
+        drawn, learn = zip(*(negative(sampler, first + j) for j in range(space.shared)), strict=True)
+        gap = table[[words + word for word in drawn]].mean(axis=0) - table[2 * words]
+        add(2 * words, block, gap)
+        for centre, window in centres[block * BLOCK : (block + 1) * BLOCK]:
+            tasks = [([centre], target) for target in window] if method == "skipgram" else [(window, centre)]
+            for inputs, target in tasks if window else []:
+                hidden = table[ids[inputs]].mean(axis=0)
+                pull = space.share_weight * space.shared * space.typical_error * gap
+                outputs = [(ids[target], target, 1, 1.0)]
+                outputs += [
+                    (word, (block, j), 0, space.share_weight) for j, word in enumerate(drawn) if word != ids[target]
+                ]
+                for word, occurrence, label, weight in outputs:
+                    chance = 1 / (1 + np.exp(-hidden @ table[words + word]))
+                    loss -= weight * np.log(chance if label else 1 - chance)
+                    pull = pull + weight * (label - chance) * table[words + word]
+                    add(words + word, occurrence, weight * (label - chance) * hidden)
+                for position in inputs:
+                    add(ids[position], position, pull / len(inputs))
+                predictions += 1
+    return gradients, loss, predictions
+
+
+def apply(table, gradients, pace, rate):
+    """`gradients` is a list of (row, gradient)."""
+    travel = np.zeros(len(table))
+    for row, gradient in gradients:
+        travel[row] += np.linalg.norm(gradient)
+    for row, gradient in gradients:
+        table[row] += min(rate * pace[row], REACH / max(travel[row], 1e-30)) * gradient
+
+
+def run(method, table, pace, sampler, space, order, chunks_in_round, rates):
+    chunks, tallies, starts = windows(sampler), [], range(0, len(order), chunks_in_round)
+    for number, start in enumerate(starts):
+        pending = []
+        for chunk in order[start : start + chunks_in_round].tolist():
+            gradients, *tally = chunk_gradients(method, table, sampler, space, chunk, chunks.get(chunk, []))
+            pending += [(row, gradient) for (row, _), gradient in gradients.items()]
+            tallies.append(tally)
+        apply(table, pending, pace, rates[0] + (rates[1] - rates[0]) * number / len(starts))
+    return np.array(tallies)
