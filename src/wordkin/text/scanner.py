@@ -13,6 +13,7 @@ import regex
 from numpy.typing import NDArray
 
 from wordkin.simd.jit import inline, kernel
+from wordkin.simd.memory import lowest_bit
 from wordkin.text.splitting import IN_WORDS, UNSPACED
 
 Roles = NDArray[np.uint8]
@@ -69,10 +70,23 @@ def cut(data: NDArray[np.uint8], size: int, roles: Roles, lower: bool, edges: ND
             data[i] += np.uint8(np.uint8(data[i] - 65) < 26) << np.uint8(5)
     count, at, inside = np.uint64(0), 0, np.uint64(0)
     while at < size:
+        # Plain ASCII, up to 64 bytes at a time: a bit mask finds where words end, which no branch could predict.
+        bits, run, most = np.uint64(0), 0, min(size - at, 64)
+        while run < most and data[np.uint64(at + run)] < 0x80 and roles[data[np.uint64(at + run)]] <= INSIDE:
+            bits |= np.uint64(roles[data[np.uint64(at + run)]]) << np.uint64(run)
+            run += 1
+        if run:
+            flips = (bits ^ ((bits << np.uint64(1)) | inside)) & (~np.uint64(0) >> np.uint64(64 - run))
+            while flips:
+                edges[count] = at + lowest_bit(flips)
+                flips &= flips - np.uint64(1)
+                count += np.uint64(1)
+            at, inside = at + run, bits >> np.uint64(run - 1)
+            continue
         code, length = character_at(data, at)
         role = np.uint64(roles[np.uint64(code)])
         edges[count] = at
-        if role <= INSIDE:  # no branch on where words end: the processor could not predict it
+        if role <= INSIDE:
             count += role ^ inside
             inside = role
         else:

@@ -26,7 +26,7 @@ SPLITS = ("words", "whitespace", "custom")
 @functools.cache
 def _patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
     run = rf"{_LETTER}[{_LETTER}{_MARK}]*"
-    word = rf"{run}(?:{_BETWEEN_LETTERS}{run})*|{UNSPACED}\p{{M}}*|{_EMOJI}"
+    word = rf"{run}(?:{_BETWEEN_LETTERS}{run})*|{UNSPACED}\p{{M}}*|\n|{_EMOJI}"
     invisible = r"[\p{Cf}--[\u200c\u200d\U000e0020-\U000e007f]]"  # the exceptions change spelling or meaning
     return regex.compile(word, regex.V1), regex.compile(invisible, regex.V1)
 
@@ -43,8 +43,12 @@ class Splitter:
     keep_case: bool = False
 
     def words(self, text: str) -> list[str]:
-        found = _patterns()[0].findall(text) if self.split == "words" else text.split()
-        return [self.normalise(word) for word in found]
+        return self.words_and_line_ends(text.replace("\n", " "))
+
+    def words_and_line_ends(self, text: str) -> list[str]:
+        """Like `words`, with "\\n" for each line feed: one call for many short texts is far faster than one each."""
+        found = _patterns()[0].findall(text) if self.split == "words" else regex.findall(r"[^\s\x1c-\x1f]+|\n", text)
+        return self.normalise(" ".join(found)).split(" ") if found else []
 
     def describe(self) -> str:
         if self.split == "whitespace":

@@ -1,6 +1,5 @@
 """From counted pieces to counted words, most frequent first."""
 
-import itertools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -38,9 +37,9 @@ def build_vocabulary(lexicon: Lexicon, splitter: Splitter, min_count: int) -> Vo
     """Ties in count are broken by code point, so the order owes nothing to hashing or to where a word first stood."""
     counts = lexicon.counts.copy()
     rough = _rough_pieces(lexicon) if splitter.split == "words" else np.zeros(0, np.int64)
-    split = [splitter.words(piece.decode()) for piece in lexicon.pieces(rough)]
-    sizes = np.array([len(words) for words in split], np.int64)
-    parts = lexicon.add_all([word.encode() for word in itertools.chain.from_iterable(split)])
+    split = splitter.words_and_line_ends(b"\n".join([*lexicon.pieces(rough), b""]).decode())
+    sizes = np.diff([-1, *(i for i, word in enumerate(split) if word == "\n")]) - 1
+    parts = lexicon.add_all([word.encode() for word in split if word != "\n"])
     counts = np.append(counts, np.zeros(len(lexicon) - len(counts), np.int64))
     rough_counts, counts[rough] = counts[rough], 0
     np.add.at(counts, parts, np.repeat(rough_counts, sizes))
