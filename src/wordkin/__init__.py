@@ -10,15 +10,27 @@ if TYPE_CHECKING:
     from wordkin.measure.similarity.score import score
     from wordkin.table.files import load
     from wordkin.table.table import Table
+    from wordkin.training.glove.matrix import cooccurrence
     from wordkin.training.train import train
 
 __version__ = "0.1.0"
-__all__ = ["Table", "UnknownWordError", "WordkinError", "WordkinWarning", "audit", "load", "score", "train"]
+__all__ = [
+    "Table",
+    "UnknownWordError",
+    "WordkinError",
+    "WordkinWarning",
+    "audit",
+    "cooccurrence",
+    "load",
+    "score",
+    "train",
+]
 
 # Imported on first use, so that a query never waits for the compiler to load.
 _HOMES = {
     "Table": "wordkin.table.table",
     "audit": "wordkin.measure.analogies.audit",
+    "cooccurrence": "wordkin.training.glove.matrix",
     "load": "wordkin.table.files",
     "score": "wordkin.measure.similarity.score",
     "train": "wordkin.training.train",

@@ -1,6 +1,7 @@
 """What this computer can give a job."""
 
 import os
+import re
 
 from wordkin.errors import WordkinError
 
@@ -24,3 +25,13 @@ def require_memory(size: int, purpose: str, remedy: str) -> None:
         raise WordkinError(
             f"{purpose} needs {size / 1e9:,.1f} GB of memory, and this machine has {installed / 1e9:,.1f} GB. {remedy}"
         )
+
+
+def memory_budget(wanted: float | str | None) -> int:
+    """Bytes, from a number of gigabytes or a size such as 800MB."""
+    match = re.fullmatch(
+        r"(\d{1,9}\.?\d*|\.\d+) *(?:([mgt])i?b?)?", str(2 if wanted is None else wanted).strip().lower()
+    )
+    if not match:
+        raise WordkinError(f"--memory is a number of gigabytes, or a size such as 800MB, not {wanted!r}.")
+    return round(float(match[1]) * {"m": 1e6, "g": 1e9, "t": 1e12}[match[2] or "g"])

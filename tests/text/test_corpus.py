@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from support import SHARED, lines_in, needs_shared
 
 from wordkin import WordkinError, WordkinWarning
-from wordkin.text import corpus as corpus_module
 from wordkin.text import pieces
 from wordkin.text.corpus import encode
 from wordkin.text.lexicon import Lexicon
@@ -136,8 +135,7 @@ def test_a_word_past_the_limit_is_refused(monkeypatch):
         encode(["x" * (4 << 20)], Reading(), 1)
 
 
-def test_released_pages_come_back(monkeypatch):
-    monkeypatch.setattr(corpus_module, "_RESIDENT", 0)
+def test_released_pages_come_back():
     corpus = encode(["a b c"], Reading(), 1)
-    corpus.release_pages()
+    corpus.mapped.release_pages(above=0)
     assert corpus.ids.tolist() == [0, 1, 2, -1]

@@ -111,6 +111,8 @@ def test_folders_globs_and_lists(saved, tmp_path):
         ("export", "id|text\n1|Grüße aus Köln\n2|und, aus Bonn\n"),
         ("a.jsonl", '{"text": "Gr\\u00fcße aus Köln"}\r\n\r\n{"text": null}\n{"id": 2, "text": "und, aus Bonn"}'),
         ("a.jsonl", "\n".join(json.dumps({"text": line}) for line in LINES)),
+        ("a.jsonl", '[{"text": "Grüße aus Köln"},\n{"text": "und, aus Bonn"}]'),
+        ("a.csv", "text\nGrüße aus Köln\0\nund aus Bonn"),
         ("a.json", json.dumps([{"text": line} for line in TEXT.splitlines()], indent=2)),
     ],
 )
@@ -143,9 +145,10 @@ def test_empty_records_are_counted(saved):
         ("a.jsonl", '{"text": "a b"}\n{"text": "a', "text", "line 2: this is not valid JSON"),
         ("a.jsonl", '{"text": "a b"}\n7', "text", "line 2: expected a JSON object"),
         ("a.jsonl", '{"text": {"en": "a b"}}', "text", "holds an object"),
+        ("a.jsonl", '// export\n{"text": "a b"}', "text", "line 1: this is not valid JSON"),
         ("a.jsonl", "[" * 100_000, "text", "too deep"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_records(saved, name, data, field, message):
     with pytest.raises(WordkinError, match=message):

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import twin
 
-from wordkin.simd.hashing import draws
+import wordkin
 from wordkin.text.corpus import encode
 from wordkin.text.reading import Reading
-from wordkin.training.plan import make_plan
-from wordkin.training.rounds import shuffled_stretches
-from wordkin.training.sampling import Sampler, chance_table, keep_chances, noise_table
-from wordkin.training.settings import Settings
-from wordkin.training.word2vec import OBJECTIVES, new_engine, train_word2vec
+from wordkin.training.engine.rounds import shuffled_stretches
+from wordkin.training.settings import choose_settings
+from wordkin.training.word2vec.plan import make_plan
+from wordkin.training.word2vec.sampling import keep_chances, noise_table, noise_weights
+from wordkin.training.word2vec.trainer import Word2VecTrainer
 
 
 def zipf_corpus(seed, line_lengths):
@@ -19,7 +19,7 @@ def zipf_corpus(seed, line_lengths):
     return encode([np.minimum(random.zipf(1.3, length), 40) for length in line_lengths], Reading(), 1)
 
 
-@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+@pytest.mark.parametrize("method", ["skipgram", "cbow", "subword"])
 @pytest.mark.parametrize(
     ("options", "span", "rate"),
     [
@@ -30,23 +30,22 @@ def zipf_corpus(seed, line_lengths):
     ],
 )
 def test_rounds_match_the_plain_twin(method, options, span, rate):
-    corpus, settings = zipf_corpus(span, [1, 2, 90, 1, 1, 5, 130, 33, 3, 40]), Settings(method=method, **options)
-    chunks = -(-len(corpus.ids) // span)
-    plan = dataclasses.replace(make_plan(corpus, settings), span=span, chunks=chunks, chunks_in_round=3)
-    engine = new_engine(corpus, settings, plan, threads=3)
-    table = engine.weights.values.reshape(-1, engine.weights.stride)[: len(engine.weights.pace), : settings.dim]
-    table[:] = np.random.default_rng(1).normal(0, settings.dim**-0.25, table.shape)
-    engine.weights.pace[-1] = 1
-    before, expected = table.copy(), table.astype(float)
-    noise, keys = noise_table(corpus.counts, 0.75), draws(np.uint64(span), 3)
+    corpus = zipf_corpus(span, [1, 2, 90, 1, 1, 5, 130, 33, 3, 40])
+    settings = choose_settings(method=method, **options, **{"min_n": 2, "buckets": 60} if method == "subword" else {})
     learn = np.linspace(0.3, 1.5, len(corpus.words)).clip(max=1)
-    sampler = Sampler(
-        corpus.ids, span, chance_table(plan.keep), chance_table(plan.keep * learn), noise, plan.window, 2, *keys
+    layout = {"span": span, "chunks": -(-len(corpus.ids) // span), "chunks_in_round": 3}
+    trainer = Word2VecTrainer(
+        corpus, settings, dataclasses.replace(make_plan(corpus, settings), learn=learn, **layout), 3
     )
-    order, rates = np.random.default_rng(2).permutation(chunks), (rate, rate / 2)
+    engine, table, (stretch,) = trainer.engine, trainer.table, trainer.stretches(2)
+    table[:] = np.random.default_rng(1).normal(0, settings.dim**-0.25, table.shape)
+    engine.weights.pace[2 * len(corpus.words)] = 1
+    before, expected, rates = table.copy(), table.astype(float), (rate, rate / 2)
 
-    tallies = engine.run(OBJECTIVES[method](sampler), order, rates, lambda share: None)
-    expected_tallies = twin.run(method, expected, engine.weights.pace, sampler, engine.spaces[0], order, 3, rates)
+    tallies = engine.run(stretch.objective, stretch.order, rates, lambda share: None)
+    expected_tallies = twin.run(
+        method, expected, engine.weights.pace, stretch.objective, engine.spaces[0], stretch.order, 3, rates
+    )
 
     np.testing.assert_array_equal(tallies[:, 1], expected_tallies[:, 1])
     np.testing.assert_allclose(tallies[:, 0], expected_tallies[:, 0], rtol=2e-3, atol=1e-4)
@@ -55,24 +54,21 @@ def test_rounds_match_the_plain_twin(method, options, span, rate):
     assert (error <= 0.02 * moved + 1e-5).all()  # gradients travel with eight bits of precision
 
 
-@pytest.mark.parametrize("method", ["skipgram", "cbow"])
-def test_any_number_of_threads_gives_the_same_bits(method, shakespeare_text):
-    corpus, settings = encode([shakespeare_text], Reading(), 5), Settings(method=method, epochs=2, dim=40)
-    plan = make_plan(corpus, settings)
-    assert plan.chunks_in_round >= 7
-    first, *others = (
-        train_word2vec(corpus, settings, plan, threads, lambda progress: None) for threads in (1, 2, 3, 7)
-    )
-    for other in others:
-        assert other.vectors.tobytes() == first.vectors.tobytes()
-        assert other.contexts.tobytes() == first.contexts.tobytes()
-        assert other.losses == first.losses
+@pytest.mark.parametrize("method", ["skipgram", "cbow", "subword", "glove"])
+def test_any_number_of_threads_gives_the_same_bits(method, shakespeare_text, monkeypatch, tmp_path):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(7), raising=False)  # so that all seven are started
+    monkeypatch.setattr("wordkin.training.glove.counting._ROWS_IN_BLOCK", 200)
+    for threads in (1, 2, 3, 7):
+        wordkin.train(
+            [shakespeare_text], method=method, epochs=2, dim=40, threads=threads, output=tmp_path / str(threads)
+        )
+    assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
 
 
 @pytest.mark.parametrize("exponent", [0.75, 0, -0.5, 1])
 def test_the_alias_table_holds_the_noise_distribution(exponent):
     counts = np.sort(np.random.default_rng(0).zipf(1.5, 500))[::-1]
-    table = noise_table(counts, exponent)
+    table = noise_table(noise_weights(counts, exponent))
     own = table[:, 0] / 2**32
     chances = (own + np.bincount(table[:, 1], 1 - own, len(counts))) / len(counts)
     np.testing.assert_allclose(chances, counts ** float(exponent) / (counts ** float(exponent)).sum(), rtol=1e-4)

@@ -11,6 +11,7 @@ import wordkin
 from wordkin import WordkinError, WordkinWarning
 from wordkin.data import SHAKESPEARE
 from wordkin.text.splitting import Splitter
+from wordkin.training.settings import PRESETS
 
 GROUPS = {
     "cat dog fox owl cow pig hen bee ant elk ram bat": "runs sleeps hunts hides wild",
@@ -32,7 +33,7 @@ def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+@pytest.mark.parametrize("method", ["skipgram", "cbow", "subword"])
 @pytest.mark.parametrize("dim", [2, 100])
 def test_defaults_sort_a_toy_corpus(method, dim):
     table = wordkin.train(toy_corpus(), method=method, dim=dim, min_count=1)
@@ -41,7 +42,14 @@ def test_defaults_sort_a_toy_corpus(method, dim):
     cosines, same = nouns @ nouns.T, np.kron(np.eye(4), np.ones((12, 12))) == 1
     assert cosines[same].mean() > cosines[~same].mean() + 0.3
     if dim > 2:
+        assert same[np.arange(48), np.argsort(-cosines)[:, 1]].all()
+    if dim > 2 and method == "skipgram":
         assert cosines[same].min() > cosines[~same].max()
+
+
+def test_glove_says_that_a_toy_corpus_is_too_small_for_it():
+    with pytest.warns(WordkinWarning, match="too few to fix"):
+        wordkin.train(toy_corpus(), method="glove", min_count=1)
 
 
 def test_defaults_learn_shakespeare():
@@ -136,6 +144,14 @@ def test_extreme_settings_learn_or_say_why_not(method, options):
         ({"encoding": "klingon"}, "--encoding klingon"),
         ({"unit": "page"}, "--unit must be"),
         ({"vector_size": 5}, "no option called vector_size.*dim"),
+        ({"x_max": 5}, "--x-max has no effect with --method skipgram"),
+        ({"method": "glove", "negative": 5}, "--negative has no effect"),
+        ({"method": "glove", "memory": "lots"}, "--memory is a number"),
+        ({"method": "glove", "memory": "10MB"}, "needs --memory 0.5"),
+        ({"method": "subword", "min_n": 7}, "above --max-n"),
+        ({"phrase_threshold": 3}, "without --phrases"),
+        ({"preset": "best", "method": "glove"}, "is tuned for"),
+        ({"resume": True}, "output=PATH"),
         ({"min_count": 1000}, "Lower --min-count"),
     ],
     ids=str,
@@ -145,9 +161,15 @@ def test_absurd_settings_are_refused(options, message):
         wordkin.train(toy_corpus(), **options)
 
 
-def test_lines_of_one_word_are_an_error_not_random_vectors():
-    with pytest.raises(WordkinError, match="Windows stay within a line"):
-        wordkin.train(["cat", "dog"] * 50)
+def test_what_is_given_overrides_the_preset():
+    settings = wordkin.train(toy_corpus(), min_count=1, preset="best", dim=20, sample=0).origin.settings
+    assert settings.items() >= (PRESETS["best"] | {"dim": 20, "sample": 0}).items()
+
+
+@pytest.mark.parametrize("method", ["skipgram", "glove"])
+def test_lines_of_one_word_are_an_error_not_random_vectors(method):
+    with pytest.raises(WordkinError, match="indows stay within a line"):
+        wordkin.train(["cat", "dog"] * 50, method=method)
 
 
 def test_a_table_too_large_for_the_machine_is_refused_before_it_is_made(monkeypatch):

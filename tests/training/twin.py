@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wordkin.training.negatives import BLOCK
-from wordkin.training.rounds import REACH
+from wordkin.training.engine.rounds import REACH
+from wordkin.training.word2vec.negatives import BLOCK
 
 MASK = 2**64 - 1
 
@@ -46,16 +46,22 @@ def windows(sampler):
     return chunks
 
 
-def chunk_gradients(method, table, sampler, space, chunk, centres):
+def chunk_gradients(method, table, objective, space, chunk, centres):
     """Gradients by (row, occurrence), with the loss and the number of predictions."""
+    sampler = objective.sampler
     ids, words, gradients, loss, predictions = sampler.ids, len(sampler.noise), {}, 0.0, 0
 
-    def add(row, occurrence, gradient):
+    def rows_of(word):
+        return (
+            objective.members.rows[slice(*objective.members.bounds[word : word + 2])] if method == "subword" else [word]
+        )
+
+    def add(row, occurrence, gradient, place=0):
         """An occurrence is a position in the corpus, or (block, place) for a negative."""
         if row == 2 * words or (
             learn[occurrence[1]] if type(occurrence) is tuple else passes(sampler, sampler.learn, occurrence)
         ):
-            gradients[row, occurrence] = gradients.get((row, occurrence), 0) + gradient
+            gradients[row, occurrence, place] = gradients.get((row, occurrence, place), 0) + gradient
 
     for block in range(-(-len(centres) // BLOCK) if any(window for _, window in centres) else 0):
         first = chunk * len(space.negatives) + block * (space.shared + 1)
@@ -63,9 +69,9 @@ def chunk_gradients(method, table, sampler, space, chunk, centres):
         gap = table[[words + word for word in drawn]].mean(axis=0) - table[2 * words]
         add(2 * words, block, gap)
         for centre, window in centres[block * BLOCK : (block + 1) * BLOCK]:
-            tasks = [([centre], target) for target in window] if method == "skipgram" else [(window, centre)]
+            tasks = [([centre], target) for target in window] if method != "cbow" else [(window, centre)]
             for inputs, target in tasks if window else []:
-                hidden = table[ids[inputs]].mean(axis=0)
+                hidden = np.mean([table[rows_of(ids[position])].mean(axis=0) for position in inputs], axis=0)
                 pull = space.share_weight * space.shared * space.typical_error * gap
                 outputs = [(ids[target], target, 1, 1.0)]
                 outputs += [
@@ -77,7 +83,8 @@ def chunk_gradients(method, table, sampler, space, chunk, centres):
                     pull = pull + weight * (label - chance) * table[words + word]
                     add(words + word, occurrence, weight * (label - chance) * hidden)
                 for position in inputs:
-                    add(ids[position], position, pull / len(inputs))
+                    for place, row in enumerate(rows_of(ids[position])):
+                        add(row, position, pull / len(inputs), place)
                 predictions += 1
     return gradients, loss, predictions
 
@@ -91,13 +98,13 @@ def apply(table, gradients, pace, rate):
         table[row] += min(rate * pace[row], REACH / max(travel[row], 1e-30)) * gradient
 
 
-def run(method, table, pace, sampler, space, order, chunks_in_round, rates):
-    chunks, tallies, starts = windows(sampler), [], range(0, len(order), chunks_in_round)
+def run(method, table, pace, objective, space, order, chunks_in_round, rates):
+    chunks, tallies, starts = windows(objective.sampler), [], range(0, len(order), chunks_in_round)
     for number, start in enumerate(starts):
         pending = []
         for chunk in order[start : start + chunks_in_round].tolist():
-            gradients, *tally = chunk_gradients(method, table, sampler, space, chunk, chunks.get(chunk, []))
-            pending += [(row, gradient) for (row, _), gradient in gradients.items()]
+            gradients, *tally = chunk_gradients(method, table, objective, space, chunk, chunks.get(chunk, []))
+            pending += [(row, gradient) for (row, *_), gradient in gradients.items()]
             tallies.append(tally)
         apply(table, pending, pace, rates[0] + (rates[1] - rates[0]) * number / len(starts))
     return np.array(tallies)

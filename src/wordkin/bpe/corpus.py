@@ -1,5 +1,6 @@
 """A corpus whose words are a tokenizer's pieces, and rows for the pieces that were too rare to train."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,6 +11,9 @@ from wordkin.bpe.tokenizer import Tokenizer
 from wordkin.errors import WordkinError, counted, note
 from wordkin.progress import Reporter
 from wordkin.simd.hashing import fill_uniform
+from wordkin.table.contents import Contents
+from wordkin.table.matrix import Matrix
+from wordkin.table.words import ListedWords
 from wordkin.text.corpus import Corpus, store
 from wordkin.text.decoding import lines_of
 from wordkin.text.reading import Reading, Text, read_items
@@ -54,6 +58,22 @@ def encode_pieces(
     corpus = store(blocks(), vocabulary, Splitter(), report)
     rare = sorted(tokens, key=lambda number: (-counts[number], number))
     return corpus, {tokens[number]: int(counts[number]) for number in rare}
+
+
+def with_every_token(
+    contents: Contents, counts: NDArray[np.int64], tokenizer: Tokenizer, rare: dict[str, int]
+) -> Contents:
+    """Any word may be split into any of the tokens, so the rare ones get rows too, after those that were trained."""
+    trained, vectors = contents.words.all, contents.vectors.whole()
+    added = rows_for_rare(list(rare), trained, vectors, tokenizer)
+    return dataclasses.replace(
+        contents,
+        words=ListedWords([*trained, *rare]),
+        vectors=Matrix(np.concatenate([vectors, added])),
+        counts=np.array([*counts, *rare.values()], np.int64),
+        contexts=contents.contexts and Matrix(np.concatenate([contents.contexts.whole(), np.zeros_like(added)])),
+        tokenizer=tokenizer.to_json(),
+    )
 
 
 def rows_for_rare(rare: Sequence[str], trained: Sequence[str], vectors: Vectors, tokenizer: Tokenizer) -> Vectors:

@@ -101,6 +101,6 @@ def _sources_stamp(module: str) -> str:
     """Changes with any source file in the module's package or in a package it takes compiled code from."""
     compiled = [value for value in vars(sys.modules[module]).values() if hasattr(value, "py_func")]
     modules = {module, __name__, *(value.__module__ for value in compiled)}
-    folders = {Path(str(sys.modules[name].__file__)).parent for name in modules}
-    files = sorted(file for folder in folders for file in folder.glob("*.py"))
+    packages = {name.split(".")[1] for name in modules if name.startswith("wordkin.")}
+    files = sorted(file for package in packages for file in (Path(__file__).parents[1] / package).rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]

@@ -137,6 +137,47 @@ def add_packed(_: Any, out: Any, at: Any, factor: Any, source: Any, start: Any, 
     return types.void(out, _INDEX, types.float32, source, _INDEX, _INDEX, types.UniTuple(_INDEX, 2)), generate
 
 
+@instruction
+def dot(_: Any, source: Any, first: Any, second: Any, width: Any) -> Any:
+    """source[first:] · source[second:]."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        code = Code(context, builder)
+        rows = [code.address(source, arguments[0], start) for start in arguments[1:3]]
+        sums = {lanes: code.variable(code.constant(0, lanes)) for lanes in (LANES, 2 * LANES)}
+
+        def strip(column: Any, pieces: Pieces) -> None:
+            for skip, lanes in pieces:
+                code.accumulate(sums[lanes], *(code.load(builder.gep(row, [column]), lanes, skip) for row in rows))
+
+        _in_strips(builder, arguments[3], strip)
+        narrow, wide = (builder.load(slot) for slot in sums.values())
+        return code.total(builder.fadd(narrow, code.fold(wide, LANES)))
+
+    return types.float32(source, _INDEX, _INDEX, _INDEX), generate
+
+
+@instruction
+def exchange(_: Any, source: Any, starts: Any, factors: Any, width: Any) -> Any:
+    """Add to each of two rows its factor times the other, as that was before."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        code = Code(context, builder)
+        rows = [code.address(source, arguments[0], start) for start in cgutils.unpack_tuple(builder, arguments[1])]
+        factor_values = cgutils.unpack_tuple(builder, arguments[2])
+
+        def strip(column: Any, pieces: Pieces) -> None:
+            places = [builder.gep(row, [column]) for row in rows]
+            for skip, lanes in pieces:
+                old = [code.load(place, lanes, skip) for place in places]
+                for place, factor, own, other in zip(places, factor_values, old, old[::-1], strict=True):
+                    code.store(code.math("fma", code.splat(factor, lanes), other, own), place, skip)
+
+        _in_strips(builder, arguments[3], strip)
+
+    return types.void(source, types.UniTuple(_INDEX, 2), types.UniTuple(types.float32, 2), _INDEX), generate
+
+
 def _pack(code: Code, value: Any) -> Any:
     """Fit a piece in 32 bytes: lanes i and i + 8 keep their top 16 bits (bfloat16) and share 32.
 

@@ -11,6 +11,7 @@ from wordkin.table.matrix import Matrix
 from wordkin.table.origin import Origin
 from wordkin.table.subwords import Subwords
 from wordkin.table.words import ListedWords, Words
+from wordkin.text.phrases import Phrases
 from wordkin.text.splitting import Splitter
 
 
@@ -26,6 +27,7 @@ class Contents:
     """The text of a tokenizer.json. The words are then its tokens, or some of them, in any order."""
     subwords: Subwords | None = None
     """Rows for character n-grams. `vectors` already has them averaged in; they serve unseen words."""
+    phrases: Phrases | None = None
     format: str | None = None
     """The kind of file that this was read from, unless it was a .wordkin file."""
     oddities: tuple[str, ...] = ()

@@ -12,6 +12,7 @@ from wordkin.table.contents import Contents
 from wordkin.table.pieces import Tokenizer
 from wordkin.table.spelling import unknown_word
 from wordkin.table.words import is_storable
+from wordkin.text.phrases import JOINER
 
 _PADDING = " \t\r\n"  # other white space can be all that tells two tokens apart
 
@@ -34,7 +35,12 @@ class Finder:
         words = self._contents.words
         row = words.find(word)
         if self._tokenizer is None:
-            return words.find(self._normalised(word)) if row is None else row
+            row = words.find(self._normalised(word)) if row is None else row
+            return (
+                words.find(JOINER.join(self._normalised(word).split()))
+                if row is None and self._contents.phrases
+                else row
+            )
         rows = [self._piece_row(piece) for piece in self._word_pieces(word)]
         if len(rows) == 1 and rows[0] is not None:
             return rows[0]
@@ -69,6 +75,7 @@ class Finder:
             tokens = self._tokenizer.pieces(text)
         else:
             tokens = [text] if words.find(text) is not None else self._contents.splitter.words(text)
+            tokens = self._contents.phrases.join(tokens) if self._contents.phrases else tokens
         rows = map(words.find, tokens)
         return [
             (token, self._from_ngrams(token) if row is None else self.at(row))

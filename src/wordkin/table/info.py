@@ -27,6 +27,7 @@ class Info(Result):
     training: Origin | None
     has_tokenizer: bool
     ngram_rows: int
+    phrases: tuple[str, ...]
     format: str | None
     oddities: tuple[str, ...]
 
@@ -44,6 +45,7 @@ class Info(Result):
             ("also holds", " and ".join(extras) or "nothing else"),
             ("first words", " ".join(self.first_words)),
             ("splitting", "by its tokenizer" if self.has_tokenizer else self.splitter.describe()),
+            *[("phrases", listed(self.phrases))] * bool(self.phrases),
             *(("odd", oddity) for oddity in self.oddities),
         ]
         if self.training is None:
@@ -71,17 +73,28 @@ def describe(contents: Contents) -> Info:
         training=contents.origin,
         has_tokenizer=contents.tokenizer is not None,
         ngram_rows=contents.subwords.vectors.shape[0] if contents.subwords else 0,
+        phrases=contents.phrases.all() if contents.phrases else (),
         format=contents.format,
         oddities=oddities,
     )
 
 
 def _training_facts(origin: Origin) -> list[tuple[str, str]]:
-    settings = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in origin.settings.items())
-    losses = [f"{loss:.4f}" for loss in origin.losses]
+    options = (f"--{name.replace('_', '-')} {value}".removesuffix(" True") for name, value in origin.settings.items())
+    facts = [("settings", " ".join(options)), ("loss by epoch", _losses(origin.losses))]
+    if origin.holdout_losses:
+        facts.append(("on unseen text", _losses(origin.holdout_losses)))
+    if growth := origin.growth:
+        words = f"{counted(growth.words_added, 'word')} added, {growth.words_left_out:,} too rare"
+        facts.append(("continued", f"after {counted(len(growth.earlier_digests), 'earlier text')}; {words}"))
+    return [*facts, ("corpus digest", origin.corpus.digest)]
+
+
+def _losses(values: tuple[float, ...]) -> str:
+    losses = [f"{loss:.4f}" for loss in values]
     if len(losses) > _SHOWN_LOSSES:
         losses[_SHOWN_LOSSES // 2 : -_SHOWN_LOSSES // 2] = ["…"]
-    return [("settings", settings), ("loss by epoch", " ".join(losses)), ("corpus digest", origin.corpus.digest)]
+    return " ".join(losses)
 
 
 def _account(origin: Origin) -> Grid:

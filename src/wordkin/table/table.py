@@ -52,6 +52,16 @@ class Table:
         return Table.from_contents, (self._contents,)
 
     @property
+    def contents(self) -> Contents:
+        """For code that makes one table from another."""
+        return self._contents
+
+    @property
+    def phrases(self) -> tuple[str, ...]:
+        """What `phrases=True` joined into single words, most frequent first."""
+        return self._contents.phrases.all() if self._contents.phrases else ()
+
+    @property
     def words(self) -> tuple[str, ...]:
         return self._contents.words.all
 

@@ -1,27 +1,34 @@
 """The corpus as 32-bit IDs in a memory-mapped temporary file, so that epochs never touch strings."""
 
 import hashlib
-import mmap
-import tempfile
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, listed
 from wordkin.progress import Progress, Reporter, silent
+from wordkin.scratch import Mapped, Scratch
 from wordkin.simd.jit import kernel
 from wordkin.text.account import Account
 from wordkin.text.lexicon import Lexicon
 from wordkin.text.pieces import number_pieces
 from wordkin.text.reading import Reading, Text, read_items
 from wordkin.text.splitting import Splitter
-from wordkin.text.vocabulary import LINE_END, SEVERAL, Translation, Vocabulary, build_vocabulary
+from wordkin.text.vocabulary import (
+    DROPPED,
+    LINE_END,
+    SEVERAL,
+    Translation,
+    Vocabulary,
+    build_vocabulary,
+    by_frequency,
+    frequent_enough,
+)
 
 _BLOCK = 1 << 18  # IDs
-_RESIDENT = 1 << 28  # bytes of a corpus that may simply stay in memory
 _LINE_LENGTH, _LONGEST_LINE, _LINES = range(3)
 
 
@@ -29,17 +36,15 @@ _LINE_LENGTH, _LONGEST_LINE, _LINES = range(3)
 class Corpus:
     words: list[str]
     counts: NDArray[np.int64]
-    ids: NDArray[np.int32]
-    """Indexes into `words`. LINE_END follows every line, and no line is empty."""
+    mapped: Mapped
     longest_line: int
     splitter: Splitter
     account: Account
-    _mapping: mmap.mmap
 
-    def release_pages(self) -> None:
-        """Let the system take back the parts of a large corpus that have been read."""
-        if len(self._mapping) > _RESIDENT and hasattr(mmap, "MADV_DONTNEED"):
-            self._mapping.madvise(mmap.MADV_DONTNEED)
+    @property
+    def ids(self) -> NDArray[np.int32]:
+        """Indexes into `words`. LINE_END follows every line, and no line is empty."""
+        return self.mapped.values
 
 
 def encode(text: Text, reading: Reading, min_count: int, report: Reporter = silent) -> Corpus:
@@ -53,58 +58,67 @@ def store(
     blocks: Iterable[NDArray[np.int32]], choose: Callable[[], Vocabulary], splitter: Splitter, report: Reporter
 ) -> Corpus:
     """Keep blocks of piece numbers and, once they have all come, translate them as `choose` says."""
-    done = 0
-    with _scratch_file() as pieces, _scratch_file() as ids:
+    with Scratch("the encoded corpus") as pieces:
         for block in blocks:
-            _write(pieces, block)
-            done += len(block)
-            report(Progress("reading", done))
-        vocabulary = choose()
-        digest = hashlib.sha256("\0".join(vocabulary.words).encode())
-        lines = np.zeros(3, np.int64)
-        for block in _translated(pieces, vocabulary, lines):
-            _write(ids, block)
-            digest.update(block.data)
-        mapping = mmap.mmap(ids.fileno(), 0, access=mmap.ACCESS_READ)
-    words, counts = vocabulary.words, vocabulary.counts
-    account = Account(
-        vocabulary.tokens_read,
-        int(counts.sum()),
-        vocabulary.words_read,
-        len(words),
-        int(lines[_LINES]),
-        digest.hexdigest(),
-    )
-    return Corpus(
-        words, counts, np.frombuffer(mapping, np.int32), int(lines[_LONGEST_LINE]), splitter, account, mapping
-    )
+            pieces.append(block)
+            report(Progress("reading", pieces.size // 4))
+        stored = (pieces.read(start, _BLOCK, np.int32) for start in range(0, pieces.size, 4 * _BLOCK))
+        return _translated(stored, choose(), splitter)
 
 
-def _scratch_file() -> IO[bytes]:
-    return tempfile.TemporaryFile(prefix="wordkin-", buffering=0)
+def recount(blocks: Iterable[NDArray[np.int32]], words: list[str], splitter: Splitter, min_count: int) -> Corpus:
+    """A corpus from indexes into `words` and LINE_END, with the words that occur at least `min_count` times."""
+    counts = np.zeros(len(words) + 1, np.int64)
+
+    def counted() -> Iterator[NDArray[np.int32]]:
+        for block in blocks:
+            np.add.at(counts, block, 1)
+            yield block + 1
+
+    def choose() -> Vocabulary:
+        kept = frequent_enough(counts[:-1], min_count)
+        names, kept = by_frequency([words[i] for i in kept.tolist()], kept, counts)
+        read = int(counts[:-1].sum()), int(np.count_nonzero(counts[:-1]))
+        return Vocabulary(names, counts[kept], _renumbering(len(words), kept, np.arange(len(kept))), *read)
+
+    return store(counted(), choose, splitter, silent)
 
 
-def _write(file: IO[bytes], block: NDArray[np.int32]) -> None:
-    data = block.view(np.uint8).data
-    try:
-        while data:
-            data = data[file.write(data) :]
-    except OSError as error:
-        raise WordkinError(
-            f"Cannot keep the encoded corpus in {tempfile.gettempdir()}: {error.strerror}. It takes 8 bytes a word; "
-            "free some space, or set TMPDIR to a folder on a larger disk."
-        ) from error
+def select(corpus: Corpus, words: list[str]) -> Corpus:
+    """The corpus with just these words, numbered in this order. Some of them may not occur."""
+    ids = dict(zip(corpus.words, itertools.count()))
+    old = np.array([ids.get(word, -1) for word in words], np.int64)
+    new = np.flatnonzero(old >= 0)
+    if not len(new):
+        raise WordkinError(f"None of the words of the text ({listed(corpus.words)}) is among those to be trained.")
+    counts, renumbering = np.where(old >= 0, corpus.counts[old], 0), _renumbering(len(ids), old[new], new)
+    vocabulary = Vocabulary(words, counts, renumbering, corpus.account.tokens_read, corpus.account.words_read)
+    blocks = (corpus.ids[start : start + _BLOCK] + 1 for start in range(0, len(corpus.ids), _BLOCK))
+    return _translated(blocks, vocabulary, corpus.splitter)
 
 
-def _translated(pieces: IO[bytes], vocabulary: Vocabulary, lines: NDArray[np.int64]) -> Iterator[NDArray[np.int32]]:
-    out = np.empty(_BLOCK + len(vocabulary.translation.parts), np.int32)
-    pieces.seek(0)
-    while data := pieces.read(4 * _BLOCK):
-        block = np.frombuffer(data, np.int32)
-        while len(block):
-            used, written = _translate(block, vocabulary.translation, lines, out)
-            block = block[used:]
-            yield out[:written]
+def _renumbering(words: int, old: NDArray[np.int64], new: NDArray[np.int64]) -> Translation:
+    """For IDs that have had one added, so that LINE_END is piece zero."""
+    ids = np.full(words + 1, DROPPED, np.int32)
+    ids[0], ids[old + 1] = LINE_END, new
+    return Translation(ids, np.zeros(1, np.int64), np.zeros(0, np.int32))
+
+
+def _translated(blocks: Iterable[NDArray[np.int32]], vocabulary: Vocabulary, splitter: Splitter) -> Corpus:
+    words, counts, translation = vocabulary.words, vocabulary.counts, vocabulary.translation
+    digest, lines = hashlib.sha256("\0".join(words).encode()), np.zeros(3, np.int64)
+    out = np.empty(_BLOCK + len(translation.parts), np.int32)
+    with Scratch("the encoded corpus") as ids:
+        for block in blocks:
+            while len(block):
+                used, written = _translate(block, translation, lines, out)
+                block = block[used:]
+                ids.append(out[:written])
+                digest.update(out[:written].data)
+        mapped = ids.mapped(np.int32)
+    tokens, different = (vocabulary.tokens_read, int(counts.sum())), (vocabulary.words_read, len(words))
+    account = Account(*tokens, *different, int(lines[_LINES]), digest.hexdigest())
+    return Corpus(words, counts, mapped, int(lines[_LONGEST_LINE]), splitter, account)
 
 
 @kernel

@@ -3,16 +3,17 @@
 import codecs
 import contextlib
 import io
+import re
 import sys
 from collections.abc import Iterable, Iterator
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from xopen import xopen
 
 from wordkin.errors import WordkinError
 from wordkin.text.paths import STANDARD_INPUT, Source
 
-BLOCK = 1 << 18  # characters: small enough to stay in the processor's cache from one step to the next
+BLOCK = 1 << 18  # bytes or characters: small enough to stay in the processor's cache from one step to the next
 _MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -20,6 +21,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
 _DOCUMENTS = (b"%PDF-", b"PK\x03\x04", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff", b"\xd0\xcf\x11\xe0")
 
 
@@ -51,7 +53,7 @@ def open_bytes(source: Source) -> Iterator[io.BufferedReader]:
 def read_blocks(
     source: Source, encoding: str = "utf-8", *, keep_line_ends: bool = False, keep_all: bool = False
 ) -> Iterator[str]:
-    """The file's text, in whole lines unless one is very long. A byte-order mark overrides `encoding`.
+    """The file's text, in blocks that may end anywhere. A byte-order mark overrides `encoding`.
 
     `keep_all` is for text that must come back byte for byte: UTF-8's byte-order mark stays, and NUL is a character.
     """
@@ -60,29 +62,33 @@ def read_blocks(
         encoding = next((name for mark, name in _MARKS.items() if head.startswith(mark)), encoding)
         if keep_all:
             encoding = encoding.removesuffix("-sig")
-        elif head.startswith(_DOCUMENTS) or "\0" in head.decode(encoding, "replace"):
+        elif head.startswith(_DOCUMENTS) or _is_binary(head.decode(encoding, "replace")):
             raise NotTextError(
                 f"{source}, line 1: this is not plain text. Export it as text first; "
                 "if it is UTF-16 with no byte-order mark, pass --encoding utf-16-le."
             )
-        # Bad bytes become lone surrogates, whose place in the text gives the line.
-        text, line = (
-            io.TextIOWrapper(file, encoding, "surrogateescape", "\n" if keep_line_ends or keep_all else None),
-            1,
-        )
+        decoder: Any = codecs.getincrementaldecoder(encoding)()
+        if not (keep_line_ends or keep_all):
+            decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
+        line, data = 1, b"not the end"
         try:
-            while block := text.read(BLOCK):
-                block += text.readline(BLOCK)
-                line += block.encode().count(b"\n")
-                yield block
+            while data:
+                data = file.read(BLOCK)
+                if block := decoder.decode(data, final=not data):
+                    line += block.count("\n")
+                    yield block
         except UnicodeError as error:
-            line += error.object.count("\n", 0, error.start) if isinstance(error, UnicodeEncodeError) else 0
+            if isinstance(error, UnicodeDecodeError):
+                line += error.object[: error.start].decode(encoding, "replace").count("\n")
             raise WordkinError(
                 f"{source}, line {line}: this is not valid {encoding.removesuffix('-sig').upper()}. Name the file's "
                 "encoding, such as --encoding latin-1, or cp1252 for Western text from Windows."
             ) from error
-        finally:
-            text.detach()
+
+
+def _is_binary(sample: str) -> bool:
+    """Real text has a stray control character now and then, but not many."""
+    return len(_CONTROL.findall(sample)) > 1 + len(sample) / 50
 
 
 def utf8(block: str) -> bytes:

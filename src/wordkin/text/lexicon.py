@@ -75,8 +75,8 @@ class Lexicon:
             self.counts[numbers] += other.counts[first : first + _ABSORBED] - 1
 
     def pieces(self, numbers: NDArray[np.integer]) -> Iterable[bytes]:
-        text, starts, ends = self.text.data, self.offsets[numbers].tolist(), self.offsets[numbers + 1].tolist()
-        return (bytes(text[start:end]) for start, end in zip(starts, ends, strict=True))
+        text, starts, ends = self.text.tobytes(), self.offsets[numbers].tolist(), self.offsets[numbers + 1].tolist()
+        return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
     def _reserve(self, pieces: int, size: int) -> None:
         (slots, text, offsets, counts), most = self._store, self._size + pieces

@@ -25,7 +25,7 @@ def read_field(source: Source, lines: Iterator[str], field: str | None) -> Itera
     if not first:
         return
     everything = itertools.chain(head, lines)
-    is_json = source.kind not in (".csv", ".tsv") and first.startswith(("{", "["))
+    is_json = "json" in source.kind if source.kind in RECORD_KINDS else first.startswith(("{", "["))
     values = _json_values(source, everything, first, field) if is_json else _csv_values(source, everything, head, field)
     empty = 0
     for value in values:
@@ -55,7 +55,9 @@ def _position(names: list[str], field: str | None) -> int | None:
 
 def _json_values(source: Source, lines: Iterator[str], first: str, field: str | None) -> Iterator[Value]:
     first_record, found = None, False
-    for line, record in _json_records(source, lines, whole=source.kind == ".json" and not first.endswith("}")):
+    for line, record in _json_records(
+        source, lines, whole=first in ("[", "{") or (first[0], first[-1]) in (("[", ","), ("[", "{"))
+    ):
         if not isinstance(record, dict):
             raise WordkinError(f'{source}, line {line}: expected a JSON object, as in {{"text": "…"}}.')
         first_record = first_record or (line, field, record)

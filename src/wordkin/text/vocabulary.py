@@ -34,7 +34,6 @@ class Vocabulary:
 
 
 def build_vocabulary(lexicon: Lexicon, splitter: Splitter, min_count: int) -> Vocabulary:
-    """Ties in count are broken by code point, so the order owes nothing to hashing or to where a word first stood."""
     counts = lexicon.counts.copy()
     rough = _rough_pieces(lexicon) if splitter.split == "words" else np.zeros(0, np.int64)
     split = splitter.words_and_line_ends(b"\n".join([*lexicon.pieces(rough), b""]).decode())
@@ -49,22 +48,22 @@ def build_vocabulary(lexicon: Lexicon, splitter: Splitter, min_count: int) -> Vo
     if counts.any():
         _check_splitting(lexicon, counts, splitter)
     kept = frequent_enough(counts, min_count)
-    words = [piece.decode() for piece in lexicon.pieces(kept)]
-    by_spelling = np.array(sorted(range(len(words)), key=words.__getitem__))
-    order = by_spelling[np.argsort(-counts[kept[by_spelling]], kind="stable")]
-
+    words, kept = by_frequency([piece.decode() for piece in lexicon.pieces(kept)], kept, counts)
     ids = np.where(is_line_end, LINE_END, DROPPED).astype(np.int32)
-    ids[kept[order]] = np.arange(len(order))
+    ids[kept] = np.arange(len(kept))
     part_ids = ids[parts]
     ids[rough] = SEVERAL - np.arange(len(rough))
     translation = Translation(ids, np.append(0, sizes.cumsum()), part_ids)
-    return Vocabulary(
-        [words[i] for i in order.tolist()],
-        counts[kept[order]],
-        translation,
-        int(counts.sum()),
-        int(np.count_nonzero(counts)),
-    )
+    return Vocabulary(words, counts[kept], translation, int(counts.sum()), int(np.count_nonzero(counts)))
+
+
+def by_frequency(
+    words: list[str], numbers: NDArray[np.int64], counts: NDArray[np.int64]
+) -> tuple[list[str], NDArray[np.int64]]:
+    """Words and their numbers, most frequent first. Ties go by code point, so hashing and position play no part."""
+    by_spelling = np.array(sorted(range(len(words)), key=words.__getitem__))
+    order = by_spelling[np.argsort(-counts[numbers[by_spelling]], kind="stable")]
+    return [words[i] for i in order.tolist()], numbers[order]
 
 
 def frequent_enough(counts: NDArray[np.int64], min_count: int) -> NDArray[np.int64]:

@@ -1,11 +1,26 @@
-"""What a user may choose about training, and the limits of each choice."""
+"""What a user may choose about training, the limits of each choice, and the defaults."""
 
+import dataclasses
 import numbers
 from dataclasses import dataclass
+from typing import Any
 
 from wordkin.errors import WordkinError
 
-METHODS = ("skipgram", "cbow")
+# None is chosen later, to suit the corpus.
+_COMMON = {"dim": 100, "window": 5, "min_count": 5, "epochs": None, "seed": 1}
+_SAMPLED = _COMMON | {"negative": 5, "negative_exponent": 0.75, "sample": None}
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "skipgram": _SAMPLED | {"rate": 0.025},
+    "cbow": _SAMPLED | {"rate": 0.075},
+    "subword": _SAMPLED | {"negative_exponent": 0.5, "rate": 0.05, "min_n": 3, "max_n": 6, "buckets": 2_000_000},
+    "glove": _COMMON | {"window": 15, "rate": 0.05, "x_max": 10.0},
+}
+PRESETS: dict[str, dict[str, Any]] = {
+    "best": {"method": "skipgram", "dim": 300, "window": 8, "negative": 10, "sample": 0.0001, "epochs": 20},
+}
+PHRASE_THRESHOLDS = {"mikolov": 10.0, "npmi": 0.5}
+_PHRASE_OPTIONS = ("phrases", "phrase_scorer", "phrase_threshold", "phrase_passes")
 
 _WHOLE_NUMBERS = {
     "dim": (1, 10_000),
@@ -14,36 +29,89 @@ _WHOLE_NUMBERS = {
     "min_count": (1, 10**12),
     "epochs": (1, 100_000),
     "seed": (0, 2**64 - 1),
+    "min_n": (1, 64),
+    "max_n": (1, 64),
+    "buckets": (1, 2**30),
+    "phrase_passes": (1, 10),
 }
-_REAL_NUMBERS = {"sample": (0, 1), "rate": (0.0001, 10), "negative_exponent": (-2, 2)}
-_AUTOMATIC = {"epochs", "sample", "rate"}
+_REAL_NUMBERS = {
+    "sample": (0, 1),
+    "rate": (0.0001, 10),
+    "negative_exponent": (-2, 2),
+    "x_max": (0.001, 10**9),
+    "phrase_threshold": (-1, 10**9),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Together with the corpus, these decide every bit of the result. `None` means chosen to suit the corpus."""
+    """Together with the corpus, these decide every bit of the result. Make them with `choose_settings`."""
 
-    method: str = "skipgram"
-    dim: int = 100
-    window: int = 5
-    negative: int = 5
-    negative_exponent: float = 0.75
-    min_count: int = 5
-    epochs: int | None = None
+    method: str
+    dim: int
+    window: int
+    negative: int = 0
+    negative_exponent: float = 0
+    min_count: int
+    epochs: int | None
     sample: float | None = None
-    rate: float | None = None
-    seed: int = 1
+    rate: float
+    seed: int
+    x_max: float = 0
+    min_n: int = 0
+    max_n: int = 0
+    buckets: int = 0
+    phrases: bool = False
+    phrase_scorer: str = ""
+    phrase_threshold: float = 0
+    phrase_passes: int = 0
 
-    def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise WordkinError(f"--method must be one of {', '.join(METHODS)}, not {self.method!r}.")
-        for name, (least, most) in (_WHOLE_NUMBERS | _REAL_NUMBERS).items():
-            value, whole = getattr(self, name), name in _WHOLE_NUMBERS
-            if value is None and name in _AUTOMATIC:
-                continue
-            is_number = isinstance(value, numbers.Integral if whole else numbers.Real)
-            if not (is_number and least <= value <= most):
-                option, kind = name.replace("_", "-"), "a whole number" if whole else "a number"
-                raise WordkinError(f"--{option} must be {kind} from {least:,} to {most:,}, not {value!r}.")
-            # 1 and 1.0 must be stored alike, or the same run would give two different files.
-            object.__setattr__(self, name, int(value) if whole else float(value))
+    def in_use(self) -> dict[str, Any]:
+        """The settings that this method has."""
+        names = {"method", *DEFAULTS[self.method], *_PHRASE_OPTIONS * self.phrases}
+        return {name: value for name, value in dataclasses.asdict(self).items() if name in names}
+
+
+def option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def choose_settings(preset: str | None = None, **given: Any) -> Settings:
+    """What was given, then the preset, then the method's defaults. None counts as not given."""
+    given = {name: value for name, value in given.items() if value is not None}
+    tuned = {} if preset is None else PRESETS[_one_of("preset", preset, PRESETS)]
+    method = _one_of("method", given.pop("method", tuned.get("method", "skipgram")), DEFAULTS)
+    if tuned and method != tuned["method"]:
+        raise WordkinError(f"--preset {preset} is tuned for --method {tuned['method']}. Leave out one of the two.")
+    chosen = DEFAULTS[method] | tuned
+    if given.pop("phrases", False):
+        scorer = _one_of("phrase_scorer", given.get("phrase_scorer", "mikolov"), PHRASE_THRESHOLDS)
+        chosen |= dict(zip(_PHRASE_OPTIONS, (True, scorer, PHRASE_THRESHOLDS[scorer], 1), strict=True))
+    for name, value in given.items():
+        if name not in chosen:
+            needs = "without --phrases" if name in _PHRASE_OPTIONS else f"with --method {method}"
+            raise WordkinError(f"{option(name)} has no effect {needs}. Leave it out.")
+        chosen[name] = value if name == "phrase_scorer" else _number(name, value)
+    chosen["method"] = method
+    settings = Settings(**chosen)
+    if settings.min_n > settings.max_n:
+        raise WordkinError(f"--min-n {settings.min_n} is above --max-n {settings.max_n}. Lower it.")
+    if settings.phrase_scorer == "npmi" and settings.phrase_threshold >= 1:
+        raise WordkinError("--phrase-threshold must be from -1 to under 1 for npmi, whose scores never pass 1.")
+    return settings
+
+
+def _one_of(name: str, value: object, choices: dict[str, Any]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise WordkinError(f"{option(name)} must be one of {', '.join(choices)}, not {value!r}.")
+    return value
+
+
+def _number(name: str, value: Any) -> int | float:
+    whole = name in _WHOLE_NUMBERS
+    least, most = _WHOLE_NUMBERS[name] if whole else _REAL_NUMBERS[name]
+    is_number = isinstance(value, numbers.Integral if whole else numbers.Real)
+    if not (is_number and least <= value <= most):
+        kind = "a whole number" if whole else "a number"
+        raise WordkinError(f"{option(name)} must be {kind} from {least:,} to {most:,}, not {value!r}.")
+    return int(value) if whole else float(value)  # 1 and 1.0 must be stored alike, or one run would have two files

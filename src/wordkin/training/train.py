@@ -1,85 +1,158 @@
 """From text to a table, in one call."""
 
 import dataclasses
-from typing import Any
+import json
+import os
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
+import xxhash
 
-from wordkin import bpe
-from wordkin.bpe.corpus import encode_pieces, rows_for_rare
-from wordkin.errors import WordkinError, listed
-from wordkin.machine import usable_threads
-from wordkin.output import PathLike
+from wordkin.errors import WordkinError, listed, note
+from wordkin.machine import memory_budget, usable_threads
+from wordkin.output import PathLike, check_output
 from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.table.contents import Contents
+from wordkin.table.files import load
+from wordkin.table.formats import native
 from wordkin.table.matrix import Matrix
 from wordkin.table.origin import Origin
 from wordkin.table.table import Table
 from wordkin.table.words import ListedWords
-from wordkin.text.corpus import encode
+from wordkin.text.corpus import Corpus, select
 from wordkin.text.reading import Reading, Text
-from wordkin.training.plan import make_plan
-from wordkin.training.settings import Settings
-from wordkin.training.word2vec import train_word2vec
+from wordkin.training.checkpoint import Checkpoint, checkpoint_path
+from wordkin.training.continuing import Earlier
+from wordkin.training.epochs import Position, run_epochs
+from wordkin.training.preparing import Preparer
+from wordkin.training.settings import Settings, choose_settings
+from wordkin.training.trainer import Trainer
+
+if TYPE_CHECKING:
+    from wordkin.bpe import Tokenizer
 
 
 def train(
     text: Text,
     *,
-    tokenizer: bpe.Tokenizer | PathLike | None = None,
+    output: PathLike | None = None,
+    resume: bool = False,
+    checkpoint_every: float | None = None,
+    from_model: Table | PathLike | None = None,
+    holdout: Text | None = None,
+    tokenizer: "Tokenizer | PathLike | None" = None,
+    memory: float | str | None = None,
     threads: int | None = None,
     progress: Reporter = silent,
     **options: Any,
 ) -> Table:
-    """Train word vectors. The same text and options give the same bits, whatever `threads` is.
+    """Train word vectors. The same text and options give the same bits, whatever `threads` and `memory` are.
 
-    `text` is a file, folder or glob, a list of them, or an iterable of strings or of token lists.
-    `options` are the command's, as keywords: the fields of `Settings` and of `Reading`.
-    With `tokenizer`, or the name of one, the vectors are those of its pieces, and the table keeps it.
+    `text` is a file, folder or glob, a list of them, or an iterable of strings or of token lists. The keywords
+    are the command's options; `options` takes `preset` and the fields of `Settings` and of `Reading`.
+    With `output`, the table is saved there, and a long run keeps a checkpoint beside it.
     """
-    reading, settings = _sort_options(options)
-    threads = usable_threads(threads)
-    if tokenizer is not None and not isinstance(tokenizer, bpe.Tokenizer):
-        tokenizer = bpe.load(tokenizer)
+    reading, given = sort_options(options)
+    threads, budget = usable_threads(threads), memory_budget(memory)
+    _check_saving(output, resume, checkpoint_every)
+    earlier = None
+    if from_model is not None:
+        earlier = Earlier.of((from_model if isinstance(from_model, Table) else load(from_model)).contents)
+        reading, given = earlier.reading(reading), earlier.settings(given)
+    settings = choose_settings(**given)
+    if memory is not None and settings.method != "glove":
+        raise WordkinError("--memory only applies to --method glove; the others need just their table. Leave it out.")
+    phrases = earlier.contents.phrases if earlier else None
+    preparer = Preparer(reading, settings, threads, progress, _tokenizer(tokenizer, earlier), phrases)
+
     with announce_compiling(progress):
-        if tokenizer is None:
-            corpus = encode(text, reading, settings.min_count, progress)
-        else:
-            corpus, rare = encode_pieces(text, reading, tokenizer, settings.min_count, threads, progress)
-        plan = make_plan(corpus, settings)
-        trained = train_word2vec(corpus, settings, plan, threads, progress)
-    used = dataclasses.replace(settings, epochs=plan.epochs, sample=plan.sample, rate=plan.rate)
-    skipped = corpus.account.tokens_kept - round(float(plan.kept_counts.cumsum()[-1]))
-    origin = Origin(dataclasses.asdict(used), corpus.account, skipped, trained.losses)
-    words, vectors, contexts = ListedWords(corpus.words), Matrix(trained.vectors), Matrix(trained.contexts)
-    contents = Contents(words, vectors, corpus.counts, contexts, corpus.splitter, origin)
-    if tokenizer is not None:
-        contents = _with_every_token(contents, corpus.counts, tokenizer, rare)
+        corpus, growth = preparer.read(text, 1 if earlier else settings.min_count), None
+        if earlier:
+            words, growth = earlier.choose_words(corpus, settings.min_count)
+            corpus = select(corpus, words)
+        unseen = None if holdout is None else preparer.read_with_words(holdout, corpus.words)
+        trainer = _trainer(corpus, settings, threads, budget, progress, unseen, earlier)
+        identity = _identity(trainer.settings, preparer, corpus, unseen, earlier)
+        checkpoint = None if output is None else Checkpoint(output, identity, trainer.state, checkpoint_every)
+        position = checkpoint.restore() if checkpoint and checkpoint.path.exists() else Position()
+        if resume and not position.chunks:
+            note("There is no checkpoint to resume from, so training starts at the beginning.")
+        pause = checkpoint.keep_if_due if checkpoint else None
+        run_epochs(trainer, position, corpus.account.tokens_kept, progress, pause)
+        rows = trainer.rows()
+
+    losses = tuple(position.losses), tuple(position.holdout_losses)
+    origin = Origin(trainer.settings.in_use(), corpus.account, trainer.tokens_subsampled, *losses, growth)
+    contents = Contents(
+        ListedWords(corpus.words), Matrix(rows.vectors), corpus.counts, Matrix(rows.contexts), corpus.splitter, origin,
+        subwords=rows.subwords, phrases=preparer.phrases,
+    )  # fmt: skip
+    if earlier:
+        contents = earlier.extended_by(contents, corpus.counts, rows.contexts)
+    elif preparer.tokenizer:
+        from wordkin.bpe.corpus import with_every_token
+
+        contents = with_every_token(contents, corpus.counts, preparer.tokenizer, preparer.rare_tokens)
+    if output is not None:
+        native.write(contents, output)
+        checkpoint_path(output).unlink(missing_ok=True)
     return Table.from_contents(contents)
 
 
-def _with_every_token(
-    contents: Contents, counts: NDArray[np.int64], tokenizer: bpe.Tokenizer, rare: dict[str, int]
-) -> Contents:
-    """Any word may be split into any of the tokens, so the rare ones get rows too, after those that were trained."""
-    trained, vectors = contents.words.all, contents.vectors.whole()
-    added = rows_for_rare(list(rare), trained, vectors, tokenizer)
-    return dataclasses.replace(
-        contents,
-        words=ListedWords([*trained, *rare]),
-        vectors=Matrix(np.concatenate([vectors, added])),
-        counts=np.array([*counts, *rare.values()], np.int64),
-        contexts=contents.contexts and Matrix(np.concatenate([contents.contexts.whole(), np.zeros_like(added)])),
-        tokenizer=tokenizer.to_json(),
-    )
-
-
-def _sort_options(options: dict[str, Any]) -> tuple[Reading, Settings]:
+def sort_options(options: dict[str, Any]) -> tuple[Reading, dict[str, Any]]:
+    """Those about reading, and those for `choose_settings`."""
     for_reading, for_training = ([field.name for field in dataclasses.fields(kind)] for kind in (Reading, Settings))
-    if unknown := sorted(set(options) - {*for_reading, *for_training}):
-        known = ", ".join([*for_training, *for_reading, "tokenizer", "threads", "progress"])
-        raise WordkinError(f"train has no option called {listed(unknown)}. Its options are {known}.")
+    if unknown := sorted(set(options) - {*for_reading, *for_training, "preset"}):
+        known = ", ".join([*for_training, "preset", *for_reading, *(train.__kwdefaults__ or ())][:-1])
+        raise WordkinError(f"There is no option called {listed(unknown)}. The options are {known}.")
     reading = Reading(**{name: options[name] for name in for_reading if name in options})
-    return reading, Settings(**{name: options[name] for name in for_training if name in options})
+    return reading, {name: value for name, value in options.items() if name not in for_reading}
+
+
+def _check_saving(output: PathLike | None, resume: bool, checkpoint_every: float | None) -> None:
+    if output is not None:
+        check_output(output)
+    elif resume or checkpoint_every is not None:
+        raise WordkinError("A checkpoint is kept beside the output. Pass output=PATH too.")
+    if checkpoint_every is not None and not checkpoint_every >= 0:
+        raise WordkinError(f"--checkpoint-every is a number of seconds, not {checkpoint_every!r}.")
+
+
+def _tokenizer(given: "Tokenizer | PathLike | None", earlier: Earlier | None) -> "Tokenizer | None":
+    if earlier and given is not None:
+        raise WordkinError("With --from, text is split as before. Leave out --tokenizer.")
+    if earlier and earlier.contents.tokenizer:
+        from wordkin.bpe.files import from_document
+
+        return from_document(json.loads(earlier.contents.tokenizer))
+    if isinstance(given, str | os.PathLike):
+        from wordkin import bpe
+
+        return bpe.load(given)
+    return given
+
+
+def _trainer(
+    corpus: Corpus, settings: Settings, threads: int, memory: int, report: Reporter,
+    holdout: Corpus | None, earlier: Earlier | None,
+) -> Trainer:  # fmt: skip
+    if settings.method == "glove":
+        from wordkin.training.glove.trainer import GloveTrainer
+
+        return GloveTrainer(corpus, settings, threads, memory, report, holdout)
+    from wordkin.training.word2vec.plan import make_plan
+    from wordkin.training.word2vec.trainer import Word2VecTrainer
+
+    return Word2VecTrainer(corpus, settings, make_plan(corpus, settings), threads, holdout, earlier)
+
+
+def _identity(
+    settings: Settings, preparer: Preparer, corpus: Corpus, holdout: Corpus | None, earlier: Earlier | None
+) -> dict[str, Any]:
+    """Everything that the result depends on, under the names that a refusal to resume uses."""
+    return settings.in_use() | {
+        "training text": corpus.account.digest,
+        "holdout text": holdout and holdout.account.digest,
+        "--from model": earlier and earlier.digest,
+        "--tokenizer file": preparer.tokenizer and xxhash.xxh3_64_hexdigest(preparer.tokenizer.to_json().encode()),
+    }

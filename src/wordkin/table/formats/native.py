@@ -10,19 +10,20 @@ import xxhash
 from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError, listed
-from wordkin.output import PathLike, replacing
+from wordkin.output import PathLike
 from wordkin.results import plain
 from wordkin.table.contents import Contents
-from wordkin.table.formats.tensors import MALFORMED, mapped_tensor, read_header
+from wordkin.table.formats.tensors import MALFORMED, mapped_tensor, read_header, save_tensors
 from wordkin.table.matrix import StoredMatrix, block_count, checksums
-from wordkin.table.origin import Origin
+from wordkin.table.origin import Growth, Origin
 from wordkin.table.subwords import Subwords
 from wordkin.table.words import PackedWords
 from wordkin.text.account import Account
+from wordkin.text.phrases import Phrases
 from wordkin.text.splitting import SPLITS, Splitter
 
 VERSION = 1
-_KEY = "wordkin"  # the only metadata key: safetensors writes several in an order that changes from run to run
+_KEY = "wordkin"
 _SUMS = ".checksums"
 _TYPES = {"F32": "<f4", "I64": "<i8", "I32": "<i4", "U64": "<u8", "U8": "u1"}
 _TENSORS = {
@@ -33,6 +34,7 @@ _TENSORS = {
     "counts": "I64",
     "contexts": "F32",
     "tokenizer": "U8",
+    "phrases": "U8",
     "subwords.vectors": "F32",
     "subwords.kept": "I32",
 }
@@ -41,9 +43,6 @@ _SUBWORD_KEYS = ("min_n", "max_n", "buckets")
 
 
 def write(contents: Contents, path: PathLike) -> None:
-    from safetensors import SafetensorError
-    from safetensors.numpy import save_file
-
     words = contents.words if isinstance(contents.words, PackedWords) else PackedWords.pack(contents.words.all)
     tensors: dict[str, NDArray[Any]] = {
         "vectors": contents.vectors.whole(),
@@ -58,6 +57,8 @@ def write(contents: Contents, path: PathLike) -> None:
     about = {"version": VERSION, "splitter": plain(contents.splitter), "training": plain(contents.origin)}
     if contents.tokenizer is not None:
         tensors["tokenizer"] = np.frombuffer(contents.tokenizer.encode(), np.uint8)
+    if contents.phrases is not None:
+        tensors["phrases"] = np.frombuffer(contents.phrases.text.encode(), np.uint8)
     if (subwords := contents.subwords) is not None:
         about["subwords"] = {name: int(getattr(subwords, name)) for name in _SUBWORD_KEYS}
         tensors["subwords.vectors"] = subwords.vectors.whole()
@@ -66,11 +67,7 @@ def write(contents: Contents, path: PathLike) -> None:
     tensors = {name: np.ascontiguousarray(values, _TYPES[_TENSORS[name]]) for name, values in tensors.items()}
     tensors |= {name + _SUMS: checksums(values) for name, values in tensors.items()}
     about["checksum"] = _checksum(about, {name: values.shape for name, values in tensors.items()})
-    with replacing(path) as draft:
-        try:
-            save_file(tensors, draft, metadata={_KEY: json.dumps(about)})
-        except SafetensorError as error:
-            raise OSError(str(error).rpartition("I/O error: ")[2]) from error
+    save_tensors(path, tensors, _KEY, about)
 
 
 def is_native(head: bytes) -> bool:
@@ -95,7 +92,7 @@ def read(data: mmap.mmap | bytes, name: str) -> Contents:
             return _contents(about, {key: _tensor(key, entry, data, start) for key, entry in header.items()}, damage)
     except MALFORMED as error:
         raise WordkinError(damage) from error
-    raise WordkinError(f"{name} is from a newer wordkin: it {news}. Upgrade with: pip install -U wordkin")
+    raise WordkinError(f"{name} is from a newer wordkin: it {news}. Upgrade wordkin to open it.")
 
 
 def _unknown_parts(about: dict[str, Any], header: dict[str, Any]) -> list[str]:
@@ -112,6 +109,7 @@ def _unknown_parts(about: dict[str, Any], header: dict[str, Any]) -> list[str]:
         ([about["splitter"]["split"]], SPLITS),
         (training, fields(Origin)),
         (training.get("corpus", ()), fields(Account)),
+        (training.get("growth") or (), fields(Growth)),
         (about.get("subwords", ()), _SUBWORD_KEYS),
     ]
     return sorted({name for found, known in groups for name in found if name not in known})
@@ -147,8 +145,8 @@ def _contents(about: dict[str, Any], tensors: dict[str, NDArray[Any]], damage: s
         counts=checked("counts") if "counts" in tensors else None,
         contexts=matrix("contexts") if "contexts" in tensors else None,
         splitter=Splitter(**about["splitter"]),
-        origin=training
-        and Origin(**training | {"corpus": Account(**training["corpus"]), "losses": tuple(training["losses"])}),
+        origin=training and Origin.from_plain(training),
+        phrases=Phrases(checked("phrases").tobytes().decode()) if "phrases" in tensors else None,
         tokenizer=checked("tokenizer").tobytes().decode() if "tokenizer" in tensors else None,
         subwords=subwords,
     )

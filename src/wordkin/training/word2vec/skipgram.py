@@ -8,10 +8,10 @@ from wordkin.simd.jit import inline, keep_loops_rolled, part
 from wordkin.simd.logistic import logistic_errors
 from wordkin.simd.memory import fill_eight
 from wordkin.simd.rows import LANES, TILE_COLUMNS, dot_tile
-from wordkin.training import negatives
-from wordkin.training.negatives import BLOCK, Workspace
-from wordkin.training.sampling import Sampler
-from wordkin.training.update import Gradients, Weights, emit
+from wordkin.training.engine.update import Gradients, Weights, emit
+from wordkin.training.word2vec import negatives
+from wordkin.training.word2vec.negatives import BLOCK, Workspace
+from wordkin.training.word2vec.sampling import Sampler
 
 _DRAWS_FOR_EACH_SHARED = 3.75  # at the defaults, 8 shared negatives match the quality of word2vec's 30 a word
 _MOST_SHARED = 64
@@ -55,6 +55,43 @@ def _block_errors(
     return negatives.negative_errors(space) + logistic_errors(space.scores, space.signs, region, size), predictions
 
 
+@part
+def pair_gradients(
+    weights: Weights, space: Workspace, chunk: tuple[int, int, int, int], gradients: Gradients, entry: int
+) -> tuple[int, float, int]:
+    """The gradients of a chunk that `load_chunk` has loaded and described."""
+    keep_loops_rolled()
+    first, last, end, radius = chunk
+    words, learns, _, low, high = space.windows
+    inputs, outputs, scores = space.inputs, space.outputs, space.scores
+    contexts, band = len(space.negatives), _band(radius)
+    # Token i's score for token c is at origin + i * band + c: a band of the full matrix, with no gaps.
+    origin = negatives.own_scores_start(space.shared) + radius - first * (band + 1)
+    loss, predictions, drawn, settled = 0.0, 0, 0, 0
+    for start in range(first, last if radius > 0 else first, BLOCK):
+        stop = min(start + BLOCK, last)
+        block_loss, block_predictions = _block_errors(weights, space, start, stop, drawn, radius, origin)
+        loss, predictions = loss + block_loss, predictions + block_predictions
+        entry = negatives.measure_gap(weights, space, drawn, gradients, entry)
+        for i in range(start, stop):
+            at = np.uint64(i)
+            window = contexts + low[at], high[at] - low[at], origin + i * band + low[at], 1
+            runs = window, negatives.negatives_run(space, i - start, drawn, high[at] - low[at] - 1)
+            soon = inputs[np.uint64(i + BLOCK)]
+            entry = emit(weights, gradients, entry, words[at], learns[at], outputs, scores, runs, soon)
+        entry = negatives.emit_negatives(weights, space, inputs, (start, stop), drawn, gradients, entry)
+        # An output row's gradient waits until every token that predicts it has its errors.
+        ready = end if stop == last else max(stop - radius, settled)
+        for c in range(settled, ready):
+            at = np.uint64(c)
+            left, row = max(low[at], first), space.vocabulary + words[at]
+            run = ((left, min(high[at], last) - left, origin + left * band + c, band),)
+            soon = outputs[np.uint64(contexts + c + 2 * radius + BLOCK)]
+            entry = emit(weights, gradients, entry, row, learns[at], inputs, scores, run, soon)
+        settled, drawn = ready, drawn + space.shared + 1
+    return entry, loss, predictions
+
+
 class SkipGram(NamedTuple):
     sampler: Sampler
 
@@ -63,54 +100,8 @@ class SkipGram(NamedTuple):
     def chunk_gradients(
         objective: "SkipGram", weights: Weights, space: Workspace, chunk: int, gradients: Gradients, entry: int
     ) -> tuple[int, float, int]:
-        keep_loops_rolled()
-        first, last, end, radius = negatives.load_chunk(weights, objective.sampler, chunk, space)
-        words, learns, _, low, high = space.windows
-        inputs, outputs, scores = space.inputs, space.outputs, space.scores
-        vocabulary, contexts, band = len(objective.sampler.noise), len(space.negatives), _band(radius)
-        # Token i's score for token c is at origin + i * band + c: a band of the full matrix, with no gaps.
-        origin = negatives.own_scores_start(space.shared) + radius - first * (band + 1)
-        loss, predictions, drawn, settled = 0.0, 0, 0, 0
-        for start in range(first, last if radius > 0 else first, BLOCK):
-            stop = min(start + BLOCK, last)
-            block_loss, block_predictions = _block_errors(weights, space, start, stop, drawn, radius, origin)
-            loss, predictions = loss + block_loss, predictions + block_predictions
-            entry = negatives.measure_gap(weights, space, drawn, gradients, entry)
-            for i in range(start, stop):
-                left, count = low[np.uint64(i)], high[np.uint64(i)] - low[np.uint64(i)]
-                window = contexts + left, count, origin + i * band + left, 1
-                runs = window, negatives.negatives_run(space, i - start, drawn, count - 1)
-                entry = emit(
-                    weights,
-                    gradients,
-                    entry,
-                    words[np.uint64(i)],
-                    learns[np.uint64(i)],
-                    outputs,
-                    scores,
-                    runs,
-                    inputs[np.uint64(i + BLOCK)],
-                )
-            entry = negatives.emit_negatives(weights, space, inputs, (start, stop), drawn, gradients, entry)
-            # An output row's gradient waits until every token that predicts it has its errors.
-            ready = end if stop == last else max(stop - radius, settled)
-            for c in range(settled, ready):
-                left = max(low[np.uint64(c)], first)
-                run = ((left, min(high[np.uint64(c)], last) - left, origin + left * band + c, band),)
-                soon = outputs[np.uint64(contexts + c + 2 * radius + BLOCK)]
-                entry = emit(
-                    weights,
-                    gradients,
-                    entry,
-                    vocabulary + words[np.uint64(c)],
-                    learns[np.uint64(c)],
-                    inputs,
-                    scores,
-                    run,
-                    soon,
-                )
-            settled, drawn = ready, drawn + space.shared + 1
-        return entry, loss, predictions
+        loaded = negatives.load_chunk(weights, objective.sampler, chunk, space)
+        return pair_gradients(weights, space, loaded, gradients, entry)
 
     @staticmethod
     def shared_negatives(negative: int, mean_window: float) -> float:
@@ -120,7 +111,3 @@ class SkipGram(NamedTuple):
     @staticmethod
     def own_scores(span: int, radius: int) -> int:
         return (span + BLOCK) * (2 * radius + 2 + TILE_COLUMNS)
-
-    @staticmethod
-    def own_rows(span: int) -> int:
-        return 0

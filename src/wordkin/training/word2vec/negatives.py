@@ -6,8 +6,6 @@ weighted so that the expected gradient is unchanged, and the work becomes small 
 Few negatives make a noisy gradient. Most of that noise is the gap between their mean row and the mean row
 of all negatives, so a control variate removes it: the table keeps a running mean, and each gradient gets the
 gap times a typical error. Its expectation is zero, and it is worth 1.5 points on analogies.
-
-The table's rows are the words' input rows, their output rows, and that running mean.
 """
 
 from typing import NamedTuple
@@ -19,8 +17,8 @@ from wordkin.simd.jit import inline, keep_loops_rolled, part, shared_with_kernel
 from wordkin.simd.logistic import logistic_errors
 from wordkin.simd.memory import aligned_zeros, among_eight, fill_eight
 from wordkin.simd.rows import LANES, TILE_COLUMNS, combine, dot_tile
-from wordkin.training.sampling import Sampler, Windows, draw_negative, gather_windows
-from wordkin.training.update import Gradients, Weights, emit, prefetch_row
+from wordkin.training.engine.update import Gradients, Weights, emit, prefetch_row
+from wordkin.training.word2vec.sampling import Sampler, Windows, draw_negative, gather_windows
 
 BLOCK = 32
 
@@ -28,6 +26,7 @@ BLOCK = 32
 class Workspace(NamedTuple):
     """One thread's scratch arrays for a chunk."""
 
+    vocabulary: int
     windows: Windows
     negatives: NDArray[np.int32]
     """For each block, `shared` words and an unused place, to match `outputs`."""
@@ -62,12 +61,13 @@ def own_scores_start(shared: int) -> int:
 
 
 def new_workspace(
-    span: int, radius: int, negative: int, shared: int, own_scores: int, scratch: NDArray[np.int64]
+    vocabulary: int, span: int, radius: int, negative: int, shared: int, own_scores: int, scratch: NDArray[np.int64]
 ) -> Workspace:
     drawn = negative_entries(span, shared)
     tokens = span + 4 * radius + 2 * BLOCK  # tiles and prefetches read past the end
     scores = own_scores_start(shared) + own_scores + LANES
     return Workspace(
+        vocabulary=vocabulary,
         windows=Windows.zeros(tokens),
         negatives=np.zeros(drawn + LANES, np.int32),
         negatives_learn=np.zeros(drawn, np.bool_),
@@ -89,7 +89,7 @@ def load_chunk(weights: Weights, sampler: Sampler, chunk: int, space: Workspace)
     """Draw the chunk's windows and negatives and locate their rows. Returns what `gather_windows` does."""
     keep_loops_rolled()
     first, last, end, radius = gather_windows(sampler, chunk, space.windows)
-    vocabulary, stride, places = len(sampler.noise), weights.stride, len(space.negatives)
+    vocabulary, stride, places = space.vocabulary, weights.stride, len(space.negatives)
     for i in range(end):
         start = space.windows.words[i] * stride
         space.inputs[i], space.outputs[np.uint64(places + i)] = start, start + vocabulary * stride
@@ -106,7 +106,7 @@ def load_chunk(weights: Weights, sampler: Sampler, chunk: int, space: Workspace)
 @inline
 def measure_gap(weights: Weights, space: Workspace, drawn: int, gradients: Gradients, entry: int) -> int:
     """Put the gap of the block's negatives, which start at `drawn`, after them. It is also the mean's gradient."""
-    mean_row, last = len(weights.pace) - 1, np.uint64(drawn + space.shared)
+    mean_row, last = 2 * space.vocabulary, np.uint64(drawn + space.shared)
     space.outputs[last] = mean_row * weights.stride
     run = ((drawn, space.shared + 1, 0, 1),)
     combine(weights.values, space.scratch, weights.values, space.outputs, space.gap_factors, run, weights.width, 0)
@@ -176,7 +176,7 @@ def emit_negatives(
     gradients: Gradients, entry: int,
 ) -> int:  # fmt: skip
     """Record the gradients of the block's negatives. Its hidden rows start at hidden[rows[0] : rows[1]]."""
-    vocabulary, step = len(weights.pace) // 2, space.shared + 1
+    vocabulary, step = space.vocabulary, space.shared + 1
     for j in range(space.shared):
         run = ((rows[0], rows[1] - rows[0], j, step),)
         row, soon = vocabulary + space.negatives[np.uint64(drawn + j)], space.outputs[np.uint64(drawn + step + j)]

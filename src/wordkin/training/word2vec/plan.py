@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.text.corpus import Corpus
-from wordkin.training.sampling import keep_chances, portable_power
 from wordkin.training.settings import Settings
+from wordkin.training.trainer import epochs_for
+from wordkin.training.word2vec.sampling import keep_chances, portable_power
 
-_RATES = {"skipgram": 0.025, "cbow": 0.075}
+_USUAL_SAMPLES = {"skipgram": 0.001, "cbow": 0.001, "subword": 0.0001}
 _TOKENS_IN_CHUNK = 128  # after subsampling
 _ENOUGH_UPDATES = 15_000
 _ENOUGH_SHARE = 0.00025  # of all updates, so that a larger corpus still trains every word further
-_ORDINARY_UPDATES = 1500  # a word trained this often moves at the stated rate
+_ORDINARY_UPDATES = 1500  # a row trained this often moves at the stated rate
 _PACE_EXPONENT = 0.25
 _PACE_LIMITS = (0.1, 4.0)
 
@@ -23,14 +24,13 @@ _PACE_LIMITS = (0.1, 4.0)
 class Plan:
     epochs: int
     sample: float
-    rate: float
     keep: NDArray[np.float64]
     """The chance that subsampling keeps each word."""
-    kept_counts: NDArray[np.float64]
-    """How often an epoch is expected to meet each word."""
     learn: NDArray[np.float64]
     """The share of each word's gradients that is computed. The few hundred commonest words make up half of the
     text and have far more than they need; they still serve as context for the others every time."""
+    updates: NDArray[np.float64]
+    """How often the whole run is expected to change each word."""
     window: int
     """The stated window, unless every line is shorter."""
     span: int
@@ -39,38 +39,38 @@ class Plan:
     """Chunks in an epoch."""
     chunks_in_round: int
 
-    def paces(self) -> NDArray[np.float32]:
-        """Each word's multiple of the rate. A rare word must get there in a few steps, while a frequent one
-        only gathers noise from long ones: AdaGrad's effect, known in advance from the counts."""
-        paces = portable_power(_ORDINARY_UPDATES / (self.kept_counts * self.learn * self.epochs), _PACE_EXPONENT)
-        return np.clip(paces, *_PACE_LIMITS)
-
-    def busy_words(self) -> NDArray[np.int64]:
-        """The words that an average round meets."""
-        return np.flatnonzero(self.kept_counts * self.learn * self.chunks_in_round >= self.chunks)
+    @property
+    def rounds(self) -> float:
+        return self.epochs * self.chunks / self.chunks_in_round
 
 
 def make_plan(corpus: Corpus, settings: Settings) -> Plan:
-    tokens = corpus.account.tokens_kept
     # In a tiny vocabulary every word is frequent, and the usual threshold would throw most of the text away.
-    sample = max(0.001, 1 / len(corpus.words)) if settings.sample is None else settings.sample
+    usual = max(_USUAL_SAMPLES[settings.method], 1 / len(corpus.words))
+    sample = usual if settings.sample is None else settings.sample
+    epochs = settings.epochs or epochs_for(corpus.account.tokens_kept, 5)
     keep = keep_chances(corpus.counts, sample)
-    kept_counts = keep * corpus.counts
-    kept_share = math.fsum(kept_counts) / len(corpus.ids)
-    span = int(min(_TOKENS_IN_CHUNK / kept_share, 8 * _TOKENS_IN_CHUNK, max(len(corpus.ids) / 64, 16)))
-    chunks = -(-len(corpus.ids) // span)
-    epochs = settings.epochs or min(max(round(5 * math.sqrt(10_000_000 / tokens)), 5), 200)
-    enough = max(_ENOUGH_UPDATES / epochs, _ENOUGH_SHARE * kept_share * len(corpus.ids))
+    kept, positions = keep * corpus.counts, len(corpus.ids)
+    kept_tokens = math.fsum(kept)
+    enough = max(_ENOUGH_UPDATES, _ENOUGH_SHARE * kept_tokens * epochs)
+    learn = np.minimum(enough / (kept * epochs), 1)
+    span = int(min(_TOKENS_IN_CHUNK * min(positions / kept_tokens, 8), max(positions / 64, 16)))
+    chunks = -(-positions // span)
     return Plan(
         epochs=epochs,
         sample=sample,
-        rate=settings.rate or _RATES[settings.method],
         keep=keep,
-        kept_counts=kept_counts,
-        learn=np.minimum(enough / kept_counts, 1),
+        learn=learn,
+        updates=kept * learn * epochs,
         window=max(min(settings.window, corpus.longest_line - 1), 1),
         span=span,
         chunks=chunks,
         # Gradients in one round are blind to each other, so a round must be a small part of the corpus.
         chunks_in_round=max(min(chunks // 128, 32), min(chunks // 4096, 512), 1),
     )
+
+
+def paces(updates: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Each row's multiple of the rate. A rare word must get there in a few steps, while a frequent one only
+    gathers noise from long ones: AdaGrad's effect, known in advance from the counts."""
+    return np.clip(portable_power(_ORDINARY_UPDATES / updates, _PACE_EXPONENT), *_PACE_LIMITS)

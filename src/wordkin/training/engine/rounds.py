@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from wordkin.simd.hashing import draws
 from wordkin.simd.jit import kernel, method
-from wordkin.training.board import NONE_READY, Board, finish_task, finished, new_board, take_share, take_task
-from wordkin.training.update import Gradients, Ledger, Weights, apply_gradients
+from wordkin.training.engine.board import NONE_READY, Board, finish_task, finished, new_board, take_share, take_task
+from wordkin.training.engine.update import Gradients, Ledger, Weights, apply_gradients
 
 REACH = 1.0  # how far a row may move in one round
 _CHUNKS_IN_EXTENT = 512

@@ -41,6 +41,7 @@ class Gradients(NamedTuple):
     stride: int
     rows: NDArray[np.int32]
     lengths: NDArray[np.float32]
+    """Or, below zero, how far back the entry is whose values and length this one repeats."""
     capacity: int
     ends: NDArray[np.int64]
     authors: NDArray[np.int64]
@@ -95,6 +96,13 @@ def emit(
     prefetch_to_write(gradients.lengths, entry + 2 * _FLOATS_IN_LINE)
     length = combine(gradients.values, at, weights.values, sources, factors, runs, weights.width, soon)
     gradients.rows[np.uint64(entry)], gradients.lengths[np.uint64(entry)] = row, length
+    return entry + 1
+
+
+@inline
+def repeat_gradient(gradients: Gradients, source: int, entry: int, row: int) -> int:
+    """Give `row` the gradient of an earlier entry of the chunk, without a copy. Returns the next entry."""
+    gradients.rows[np.uint64(entry)], gradients.lengths[np.uint64(entry)] = row, source - entry
     return entry + 1
 
 
@@ -153,8 +161,12 @@ def _list_share(weights: Weights, gradients: Gradients, ledger: Ledger, share: i
             while owned:
                 at = np.uint64(base + lowest_bit(owned))
                 owned &= owned - np.uint64(1)
-                prefetch(ledger.travel, rows[at])
-                prefetch(weights.pace, rows[at])
-                ledger.entries[count], ledger.rows[count], ledger.steps[count] = at, rows[at], gradients.lengths[at]
+                row, length = rows[at], gradients.lengths[at]
+                prefetch(ledger.travel, row)
+                prefetch(weights.pace, row)
+                if length < 0:
+                    at -= np.uint64(-length)
+                    length = gradients.lengths[at]
+                ledger.entries[count], ledger.rows[count], ledger.steps[count] = at, row, length
                 count += np.uint64(1)
     return np.int64(count)  # type: ignore[return-value]

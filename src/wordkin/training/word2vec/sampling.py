@@ -1,5 +1,6 @@
 """Which tokens, windows and negatives a chunk of the corpus trains on. Every draw is a hash of its position."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,9 @@ class Windows(NamedTuple):
 
     @classmethod
     def zeros(cls, size: int) -> "Windows":
-        return cls(*(np.zeros(size, kind) for kind in (np.int32, np.bool_, np.int32, np.int64, np.int64)))
+        words, lines = np.zeros((2, size), np.int32)
+        low, high = np.zeros((2, size), np.int64)
+        return cls(words, np.zeros(size, np.bool_), lines, low, high)
 
 
 def keep_chances(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
@@ -66,10 +69,15 @@ def portable_power(values: NDArray[np.float64], exponent: float) -> NDArray[np.f
     return np.power(values, exponent).astype(np.float32)
 
 
-def noise_table(counts: NDArray[np.int64], exponent: float) -> NDArray[np.uint32]:
+def noise_weights(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:
+    """The chance of drawing each word as a negative."""
     weights = portable_power(counts / counts.max(), exponent).astype(np.float64)
-    table = np.empty((len(counts), 2), np.uint32)
-    _fill_alias_table(weights / np.cumsum(weights)[-1] * len(counts), np.empty(len(counts), np.int64), table)
+    return weights / math.fsum(weights)
+
+
+def noise_table(weights: NDArray[np.float64]) -> NDArray[np.uint32]:
+    table = np.empty((len(weights), 2), np.uint32)
+    _fill_alias_table(weights * len(weights), np.empty(len(weights), np.int64), table)
     return table
 
 

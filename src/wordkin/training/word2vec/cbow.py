@@ -12,10 +12,10 @@ from wordkin.simd.jit import inline, keep_loops_rolled, part
 from wordkin.simd.logistic import logistic_errors
 from wordkin.simd.memory import fill_eight
 from wordkin.simd.rows import TILE_COLUMNS, combine, dot_tile
-from wordkin.training import negatives
-from wordkin.training.negatives import BLOCK, Workspace
-from wordkin.training.sampling import Sampler
-from wordkin.training.update import Gradients, Weights, emit
+from wordkin.training.engine.update import Gradients, Weights, emit
+from wordkin.training.word2vec import negatives
+from wordkin.training.word2vec.negatives import BLOCK, Workspace
+from wordkin.training.word2vec.sampling import Sampler
 
 _TARGET_SCORES = BLOCK * TILE_COLUMNS
 
@@ -75,7 +75,7 @@ class Cbow(NamedTuple):
         first, last, end, radius = negatives.load_chunk(weights, objective.sampler, chunk, space)
         words, learns, _, low, high = space.windows
         table, outputs, scores, own = weights.values, space.outputs, space.scores, space.own_rows
-        vocabulary, targets = len(objective.sampler.noise), len(space.negatives)
+        targets = len(space.negatives)
         pulls = BLOCK - first  # own[pulls + i] holds the gradient of token i's window mean
         loss, predictions, drawn, settled = 0.0, 0, 0, 0
         for start in range(first, last if radius > 0 else first, BLOCK):
@@ -89,17 +89,8 @@ class Cbow(NamedTuple):
                 runs = (targets + i, 1, error, 0), negatives.negatives_run(space, row, drawn, predicts)
                 combine(table, own[np.uint64(pulls + i)], table, outputs, scores, runs, weights.width, soon)
                 run = ((row, 1, error, 0),)
-                entry = emit(
-                    weights,
-                    gradients,
-                    entry,
-                    vocabulary + words[np.uint64(i)],
-                    learns[np.uint64(i)],
-                    own,
-                    scores,
-                    run,
-                    soon,
-                )
+                word, learning = space.vocabulary + words[np.uint64(i)], learns[np.uint64(i)]
+                entry = emit(weights, gradients, entry, word, learning, own, scores, run, soon)
             entry = negatives.emit_negatives(weights, space, own, (0, stop - start), drawn, gradients, entry)
             # An input row's gradient waits until every window that holds it has its own.
             ready = end if stop == last else max(stop - radius, settled)
@@ -110,17 +101,8 @@ class Cbow(NamedTuple):
                     (pulls + left, max(min(c, right) - left, 0), _shares(space) + left, 1),
                     (pulls + after, max(right - after, 0), _shares(space) + after, 1),
                 )
-                entry = emit(
-                    weights,
-                    gradients,
-                    entry,
-                    words[np.uint64(c)],
-                    learns[np.uint64(c)],
-                    own,
-                    scores,
-                    runs,
-                    space.scratch,
-                )
+                word, learning = words[np.uint64(c)], learns[np.uint64(c)]
+                entry = emit(weights, gradients, entry, word, learning, own, scores, runs, space.scratch)
             settled, drawn = ready, drawn + space.shared + 1
         return entry, loss, predictions
 
@@ -132,7 +114,3 @@ class Cbow(NamedTuple):
     @staticmethod
     def own_scores(span: int, radius: int) -> int:
         return _TARGET_SCORES + span + radius
-
-    @staticmethod
-    def own_rows(span: int) -> int:
-        return BLOCK + span

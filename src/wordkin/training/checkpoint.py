@@ -1,0 +1,92 @@
+"""Keeps a long run on disk, so that it can go on after Ctrl-C or a crash and end with the same bits."""
+
+import dataclasses
+import json
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+import xxhash
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from wordkin import __version__
+from wordkin.errors import WordkinError, note
+from wordkin.output import PathLike
+from wordkin.table.formats.tensors import save_tensors
+from wordkin.training.epochs import Position
+from wordkin.training.settings import option
+
+VERSION = 1
+_KEY = "wordkin-checkpoint"
+_WORTH_KEEPING = 15.0  # seconds: a run with less than this to go is quicker to repeat than to protect
+_SHARE_OF_TIME = 0.02  # that writing may take
+_LONGEST_GAP = 600.0  # seconds
+
+
+class Checkpoint:
+    """The file beside a run's output. `identity` is everything that the result depends on."""
+
+    def __init__(
+        self, output: PathLike, identity: dict[str, Any], state: dict[str, NDArray[Any]], every: float | None
+    ) -> None:
+        self.path = checkpoint_path(output)
+        self._identity, self._state, self._every = identity | {"wordkin version": __version__}, state, every
+        self._started = self._written = time.monotonic()
+        self._writing_took = 0.0
+
+    def restore(self) -> Position:
+        """Put the saved arrays into the state."""
+        start_again = f"To start again instead, delete {self.path}."
+        try:
+            with safe_open(self.path, "numpy") as file:
+                saved = json.loads(file.metadata()[_KEY])
+                if saved["version"] > VERSION:
+                    raise WordkinError(f"{self.path} is from a newer wordkin. Finish the run with that. {start_again}")
+                if changes := _changes(saved["identity"], self._identity):
+                    raise WordkinError(f"An unfinished run for this output cannot go on: {changes}. {start_again}")
+                for name, values in self._state.items():
+                    values[...] = file.get_tensor(name)
+            if saved["checksum"] != self._checksum(saved["position"]):
+                raise ValueError("the contents have changed")
+        except WordkinError:
+            raise
+        except (SafetensorError, ValueError, KeyError, TypeError) as error:
+            raise WordkinError(f"{self.path} is damaged. Delete it, and the run starts again.") from error
+        position = Position(**saved["position"])
+        note(f"Going on from {self.path}, in epoch {len(position.losses) + 1}.")
+        return position
+
+    def keep_if_due(self, position: Position, seconds_left: float) -> None:
+        now = time.monotonic()
+        gap = self._every
+        if gap is None:
+            growing = min(max((now - self._started) / 4, 1), _LONGEST_GAP)
+            gap = max(growing, self._writing_took / _SHARE_OF_TIME) if seconds_left > _WORTH_KEEPING else math.inf
+        if now - self._written >= gap:
+            place = dataclasses.asdict(position)
+            about = {"version": VERSION, "identity": self._identity, "position": place}
+            save_tensors(self.path, self._state, _KEY, about | {"checksum": self._checksum(place)})
+            self._written = time.monotonic()
+            self._writing_took = self._written - now
+
+    def _checksum(self, position: dict[str, Any]) -> str:
+        digest = xxhash.xxh3_64(json.dumps(position).encode())
+        for values in self._state.values():
+            digest.update(values.data)
+        return digest.hexdigest()
+
+
+def checkpoint_path(output: PathLike) -> Path:
+    path = Path(output).expanduser()
+    return path.with_name(path.name + ".checkpoint")
+
+
+def _changes(then: dict[str, Any], now: dict[str, Any]) -> str:
+    """Names with a space are not options, and their values are digests."""
+    changed = [name for name in then | now if then.get(name) != now.get(name)]
+    return "; ".join(
+        f"the {name} has changed" if " " in name else f"{option(name)} was {then.get(name)}, and is {now.get(name)}"
+        for name in changed
+    )

@@ -1,0 +1,1 @@
+"""Synchronous rounds: the part of training that every method shares."""

@@ -1,0 +1,1 @@
+"""GloVe: counting which words meet, then fitting the logarithms of the counts."""

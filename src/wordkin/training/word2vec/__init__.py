@@ -1,0 +1,1 @@
+"""The methods that learn from negative samples: skip-gram, CBOW and subword."""
