@@ -16,7 +16,7 @@ from wordkin.text.paths import STANDARD_INPUT, Source
 HEAD = 1 << 20  # bytes
 _ZIP = b"PK\x03\x04", b"PK\x05\x06"
 _MOST_MEMBERS = 1000
-_UNPACKERS = ("zlib", "_lzma", "igzip_lib")  # each has an error class of its own
+_UNPACKERS = ("zlib", "_lzma")  # zipfile lets their errors through
 _PAPERWORK = re.compile(r"(^|/)(\.|__MACOSX/|readme|licen[cs]e|copying)|\.(md|json|pdf|html)$|/$", re.IGNORECASE)
 
 Place = Path | zipfile.Path
