@@ -71,6 +71,13 @@ def test_scanner_and_regex_split_as_tokenizers_does(text, pattern):
     assert scanned(text, pattern) == word_finder(pattern)(text) == split_by_tokenizers(text, pattern)
 
 
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_long_runs_of_ascii_split_as_tokenizers_does(pattern):
+    parts = [*"azAZ09@[`{/:  \n\r\t\x08\x0e\x1f!\x7f", "   ", "a" * 70, " " * 70, "'s", "é", "\xa0"]
+    text = "".join(random.Random(1).choices(parts, [30] * (len(parts) - 5) + [1] * 5, k=100_000))
+    assert scanned(text, pattern) == split_by_tokenizers(text, pattern)
+
+
 def test_every_character_has_the_class_that_tokenizers_gives_it():
     codes = [*range(0xD800), *range(0xE000, 0x40000), *range(0xE0000, 0xE0200), sys.maxunicode]
     text = "a".join(map(chr, codes))

@@ -12,17 +12,21 @@ from wordkin.simd.memory import load_eight_bytes, prefetch
 
 Bytes = NDArray[np.uint8]
 
-PADDING = 8  # bytes that must be readable after the last piece
+PADDING = 16  # bytes that must be readable after the last piece
 MOST_PIECES = 2**31 - 1
-_AHEAD = 16
+_BATCH = 256  # pieces whose slots are fetched together
+_HELD = 15  # bytes of a piece that its slot holds
 _ABSORBED = 1 << 16  # pieces at a time
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+_LONG = np.uint64(_HELD + 1 << 56)
+_HEAD_MASKS = np.array([256 ** min(length, 8) - 1 for length in range(_HELD + 2)], np.uint64)
+_TAIL_MASKS = np.array([256 ** min(max(length - 8, 0), 7) - 1 for length in range(_HELD + 2)], np.uint64)
 
 
 class _Store(NamedTuple):
     slots: NDArray[np.uint64]
-    """Open addressing. A slot has a piece's first eight bytes, then its length and its number plus one."""
+    """Open addressing. A slot has a piece's key, in two halves, and its number plus one."""
     text: Bytes
     offsets: NDArray[np.int64]
     counts: NDArray[np.int64]
@@ -34,7 +38,7 @@ class Lexicon:
     def __init__(self) -> None:
         self._size = 0
         self._store = _Store(
-            np.zeros((2, 2), np.uint64), np.zeros(0, np.uint8), np.zeros(1, np.int64), np.zeros(0, np.int64)
+            np.zeros((2, 3), np.uint64), np.zeros(0, np.uint8), np.zeros(1, np.int64), np.zeros(0, np.int64)
         )
 
     def __len__(self) -> int:
@@ -58,7 +62,7 @@ class Lexicon:
         numbers = np.empty(len(edges) // 2, np.int32)
         self._reserve(len(numbers), len(data))
         self._size = _add(
-            self._store, self._size, data, edges, np.zeros((len(numbers) + _AHEAD, 2), np.uint64), numbers
+            self._store, self._size, data, edges, np.empty((_BATCH, 3), np.uint64), numbers
         )
         return numbers
 
@@ -85,15 +89,15 @@ class Lexicon:
                 f"The text has over {MOST_PIECES:,} different tokens. Remove IDs and other one-off strings."
             )
         if 2 * most > len(slots):
-            slots = np.zeros((1 << (3 * most).bit_length(), 2), np.uint64)
-            _move_slots(self._store, slots)
+            slots = np.zeros((1 << (3 * most).bit_length(), 3), np.uint64)
+            _fill_slots(slots, text, self.offsets)
         text = at_least(text, int(offsets[self._size]) + size + PADDING)
         self._store = _Store(slots, text, at_least(offsets, most + 1), at_least(counts, most))
 
 
-def padded(data: bytes) -> Bytes:
-    """A writable copy that the scanner and the lexicon can read eight bytes at a time."""
-    array = np.zeros(len(data) + PADDING, np.uint8)
+def padded(data: bytes, padding: int = PADDING) -> Bytes:
+    """A writable copy that the scanner and the lexicon can read many bytes at a time."""
+    array = np.zeros(len(data) + padding, np.uint8)
     array[: len(data)] = np.frombuffer(data, np.uint8)
     return array
 
@@ -109,24 +113,36 @@ def at_least(array: NDArray[Any], size: int) -> NDArray[Any]:
 @inline
 def _eight(data: Bytes, at: int, remaining: int) -> np.uint64:
     """Up to eight bytes from `at`, with zeros in place of those past `remaining`."""
-    bits = np.uint64(4 * min(remaining, 8))  # two shifts, because one of 64 is undefined
-    return load_eight_bytes(data, at) & (((np.uint64(1) << bits) << bits) - np.uint64(1))  # type: ignore[no-any-return]
+    return load_eight_bytes(data, at) & _HEAD_MASKS[np.uint64(min(remaining, 8))]  # type: ignore[no-any-return]
 
 
 @inline
-def _hash(data: Bytes, start: int, length: Any) -> np.uint64:
-    mixed = _eight(data, start, length) * _MIX
-    for skip in range(8, length, 8):
+def _key(data: Bytes, start: int, length: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """The first _HELD bytes and the length, in two halves, and a hash. Most pieces take no branch here."""
+    held = np.uint64(min(length, _HELD + 1))
+    head = load_eight_bytes(data, start) & _HEAD_MASKS[held]
+    tail = load_eight_bytes(data, start + 8) & _TAIL_MASKS[held] | held << np.uint64(56)
+    mixed = head * _MIX
+    mixed = (mixed ^ (mixed >> _HALF) ^ tail) * _MIX
+    for skip in range(_HELD, length, 8):
         mixed = (mixed ^ (mixed >> _HALF) ^ _eight(data, start + skip, length - skip)) * _MIX
-    return ((mixed ^ (mixed >> _HALF)) * _MIX) >> _HALF
+    return head, tail, ((mixed ^ (mixed >> _HALF)) * _MIX) >> _HALF
 
 
 @inline
-def _same_tail(data: Bytes, start: int, text: Bytes, other: int, length: int) -> bool:
-    for skip in range(8, length, 8):
+def _same_rest(data: Bytes, start: int, length: int, text: Bytes, other: int, other_end: int) -> bool:
+    if other_end - other != length:
+        return False
+    for skip in range(_HELD, length, 8):
         if _eight(data, start + skip, length - skip) != _eight(text, other + skip, length - skip):
             return False
     return True
+
+
+@inline
+def _piece(edges: NDArray[np.int32], i: int) -> tuple[int, int]:
+    start = edges[np.uint64(2 * i)]
+    return start, edges[np.uint64(2 * i + 1)] - start
 
 
 @kernel
@@ -140,39 +156,47 @@ def _add(
 ) -> int:
     slots, text, offsets, counts = store
     mask = np.uint64(len(slots) - 1)
-    for i in range(len(numbers)):
-        start, length = edges[2 * i], edges[2 * i + 1] - edges[2 * i]
-        keys[i, 0], keys[i, 1] = _eight(data, start, length), _hash(data, start, length) & mask
-    for i in range(len(numbers)):
-        prefetch(slots, 2 * np.int64(keys[i + _AHEAD, 1]))
-        start, length, head, slot = edges[2 * i], edges[2 * i + 1] - edges[2 * i], keys[i, 0], keys[i, 1]
-        while True:
-            entry = slots[slot, 1]
-            number = np.int64(np.uint32(entry)) - 1
-            if slots[slot, 0] == head and entry >> _HALF == np.uint64(length) and entry != 0:
-                if length <= 8 or _same_tail(data, start, text, offsets[number], length):
-                    break
-            elif entry == 0:
-                number, size = size, size + 1  # type: ignore[assignment]
-                slots[slot, 0], slots[slot, 1] = head, (np.uint64(length) << _HALF) | np.uint64(size)
-                for j in range(length):
-                    text[offsets[number] + j] = data[start + j]
-                offsets[size] = offsets[number] + length
-                break
-            slot = (slot + np.uint64(1)) & mask
-        numbers[i] = number
-    for number in numbers:
-        counts[np.uint32(number)] += 1
+    for first in range(0, len(numbers), _BATCH):
+        batch = numbers[first : first + _BATCH]
+        for i in range(len(batch)):
+            start, length = _piece(edges, first + i)
+            head, tail, mixed = _key(data, start, length)
+            keys[i, 0], keys[i, 1], keys[i, 2] = head, tail, mixed & mask
+            prefetch(slots, 3 * np.int64(mixed & mask))
+            prefetch(slots, 3 * np.int64(mixed & mask) + 2)
+        for i in range(len(batch)):
+            head, tail, slot = keys[i, 0], keys[i, 1], keys[i, 2]
+            number = np.int64(slots[slot, 2]) - 1
+            if (slots[slot, 0] ^ head) | (slots[slot, 1] ^ tail) or tail >= _LONG or number < 0:
+                start, length = _piece(edges, first + i)
+                while number >= 0:
+                    is_alike = slots[slot, 0] == head and slots[slot, 1] == tail
+                    if is_alike and (
+                        length <= _HELD or _same_rest(data, start, length, text, offsets[number], offsets[number + 1])
+                    ):
+                        break
+                    slot = (slot + np.uint64(1)) & mask
+                    number = np.int64(slots[slot, 2]) - 1
+                if number < 0:
+                    number, size = size, size + 1  # type: ignore[assignment]
+                    slots[slot, 0], slots[slot, 1], slots[slot, 2] = head, tail, size
+                    used = offsets[number]
+                    for j in range(length):
+                        text[np.uint64(used + j)] = data[np.uint64(start + j)]
+                    offsets[size] = used + length
+            batch[i] = number
+        for i in range(len(batch)):
+            counts[np.uint32(batch[i])] += 1
     return size
 
 
 @kernel
-def _move_slots(store: _Store, larger: NDArray[np.uint64]) -> None:
-    mask = np.uint64(len(larger) - 1)
-    for old in range(len(store.slots)):
-        entry = store.slots[old, 1]
-        if entry != 0:
-            slot = _hash(store.text, store.offsets[np.int64(np.uint32(entry)) - 1], np.int64(entry >> _HALF)) & mask
-            while larger[slot, 1] != 0:
-                slot = (slot + np.uint64(1)) & mask
-            larger[slot, 0], larger[slot, 1] = store.slots[old, 0], entry
+def _fill_slots(slots: NDArray[np.uint64], text: Bytes, offsets: NDArray[np.int64]) -> None:
+    """In order of first appearance, so that frequent pieces get the slot where their search begins."""
+    mask, size = np.uint64(len(slots) - 1), len(offsets) - 1
+    for number in range(size):
+        head, tail, mixed = _key(text, offsets[number], offsets[number + 1] - offsets[number])
+        slot = mixed & mask
+        while slots[slot, 2]:
+            slot = (slot + np.uint64(1)) & mask
+        slots[slot, 0], slots[slot, 1], slots[slot, 2] = head, tail, number + 1

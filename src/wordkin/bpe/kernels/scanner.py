@@ -7,9 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.bpe.kernels.masks import WINDOW, bytes_between
 from wordkin.bpe.patterns import NEWER
 from wordkin.simd.jit import inline, kernel, part
-from wordkin.simd.memory import load_eight_bytes, lowest_bit
+from wordkin.simd.memory import lowest_bit
 from wordkin.text.decoding import utf8
 from wordkin.text.lexicon import Bytes, Lexicon, padded
 from wordkin.text.scanner import Roles, assign_roles, character_at
@@ -19,9 +20,6 @@ TEXT_END = 0xFF  # follows each text, as a word of its own; UTF-8 never uses it
 _OTHER, _LETTER, _MARK, _NUMBER, _SPACE, _NEWLINE, _END = (1 << bit for bit in range(7))
 _STYLES = {"default": 0, "gpt2": 1, "cl100k": 2}
 _DEFAULT, _, _CL100K = _STYLES.values()
-_EACH = 0x0101010101010101
-_LOW_BITS, _HIGH_BITS, _LOWER_CASE = np.uint64(0x7F * _EACH), np.uint64(0x80 * _EACH), np.uint64(0x20 * _EACH)
-_FROM_A, _PAST_Z = np.uint64((0x80 - ord("a")) * _EACH), np.uint64((0x7F - ord("z")) * _EACH)
 
 
 def join_texts(texts: Iterable[str]) -> bytes:
@@ -33,7 +31,7 @@ def join_texts(texts: Iterable[str]) -> bytes:
 
 def number_words(block: bytes, pattern: str, lexicon: Lexicon) -> NDArray[np.int32]:
     """Split joined texts, count their words in `lexicon`, and return the words' numbers there."""
-    data, edges = padded(block), np.empty(2 * len(block), np.int32)
+    data, edges = padded(block, WINDOW), np.empty(2 * len(block) + 1, np.int32)
     return lexicon.add(data, edges[: _cut(data, len(block), _kinds(), _STYLES[pattern], edges)])
 
 
@@ -52,31 +50,34 @@ def _kinds() -> Roles:
 def _cut(data: Bytes, size: int, kinds: Roles, style: int, edges: NDArray[np.int32]) -> int:
     """Write each word's start and end to `edges`, and return how many numbers that took."""
     in_words = _LETTER | _MARK if style == _DEFAULT else _LETTER
-    at = count = 0
+    at = count = edges[0] = 0
     while at < size:
-        edges[np.uint64(count)] = at
-        body = at + (data[np.uint64(at)] == 32)
-        if 97 <= data[np.uint64(body)] | 32 <= 122:
-            at = _skip_ascii_letters(data, body)
-            if data[np.uint64(at)] >= 0x80:
-                at = _skip(data, at, kinds, in_words)
-        else:
-            at = _word_end(data, at, body, kinds, in_words, style == _CL100K)
-        edges[np.uint64(count + 1)] = at
-        count += 2
+        ends, window = _plain_ends(data, at, style == _CL100K), at
+        if not ends:
+            at = _word_end(data, at, kinds, in_words, style == _CL100K)
+            edges[np.uint64(count + 1)] = edges[np.uint64(count + 2)] = at
+            count += 2
+        while ends:
+            at = window + lowest_bit(np.uint64(ends))
+            edges[np.uint64(count + 1)] = edges[np.uint64(count + 2)] = at
+            count += 2
+            ends &= ends - 1
     return count
 
 
 @inline
-def _skip_ascii_letters(data: Bytes, at: int) -> int:
-    """Eight bytes at a time, so that a word's length costs no mispredicted branch."""
-    while True:
-        eight = load_eight_bytes(data, at)
-        lower = (eight | _LOWER_CASE) & _LOW_BITS
-        stops = (~(lower + _FROM_A) | (lower + _PAST_Z) | eight) & _HIGH_BITS
-        if stops:
-            return at + (lowest_bit(stops) >> 3)  # type: ignore[no-any-return]
-        at += 8
+def _plain_ends(data: Bytes, at: int, cl100k: bool) -> int:
+    """A bit for each place where a word ends, from the word at `at` up to the first byte that needs the full rules."""
+    letters = bytes_between(data, at, 65, 90) | bytes_between(data, at, 97, 122)
+    digits, spaces = bytes_between(data, at, 48, 57), bytes_between(data, at, 32, 32)
+    white = spaces | bytes_between(data, at, 9, 13)
+    hard = ~(letters | spaces) if cl100k else bytes_between(data, at, 128, 255) | bytes_between(data, at, 39, 39)
+    hard |= -1 << (WINDOW - 1)
+    changes = (letters ^ letters << 1) | (digits ^ digits << 1) | (white ^ white << 1)
+    after_a_space = spaces << 1 & ~white
+    last_white = white & ~(white >> 1) & ~(hard >> 1)
+    before_hard = (hard & -hard) - 1
+    return (changes & ~after_a_space | last_white) & before_hard & ~1  # type: ignore[no-any-return]
 
 
 @inline
@@ -97,13 +98,14 @@ def _skip(data: Bytes, at: int, kinds: Roles, wanted: int) -> int:
 
 
 @inline
-def _word_end(data: Bytes, at: int, body: int, kinds: Roles, in_words: int, cl100k: bool) -> int:
-    """Where the word that starts at `at` ends. `body` is past its space, if it starts with one."""
+def _word_end(data: Bytes, at: int, kinds: Roles, in_words: int, cl100k: bool) -> int:
+    """Where the word that starts at `at` ends."""
     if data[at] == TEXT_END:
         return at + 1
     ending = _contraction(data[at + 1], data[at + 2], cl100k) if data[at] == 39 else 0
     if ending:
         return at + 1 + ending
+    body = at + (data[at] == 32)
     kind, length = _kind_at(data, body, kinds)
     if kind == _LETTER:
         return _skip(data, body, kinds, in_words)
