@@ -60,7 +60,7 @@ def train(
         wanted = int(vocab_size) - len(tokens) - len(specials)
         merges, merge_counts, lengths = [], [], [int(np.diff(bounds) @ counts)]
         for block in learn(symbols, bounds, counts, len(tokens), wanted, min_count):
-            for left, right, count, saved in block.tolist():
+            for left, right, count, saved in zip(*block.T.tolist(), strict=True):
                 merges.append((tokens[left], tokens[right]))
                 tokens.append(tokens[left] + tokens[right])
                 merge_counts.append(count)
@@ -91,20 +91,24 @@ def _texts(text: Text, reading: Reading, specials: Sequence[str]) -> Iterator[st
             yield from special_finder(tuple(specials)).split(stretch)[::2] if specials else [stretch]
 
 
-_Symbols = tuple[list[str], NDArray[np.integer], NDArray[np.int64]]
+_Symbols = tuple[list[str], NDArray[np.int32], NDArray[np.int64]]
 """The alphabet, the words' symbols as indexes into it, and the words' bounds among those."""
 
 
 def _as_bytes(data: NDArray[np.uint8], bounds: NDArray[np.int64]) -> _Symbols:
     ids = bytes.maketrans(BYTES, bytes(range(256)))
-    return list(ALPHABET), np.frombuffer(data.tobytes().translate(ids), np.uint8), bounds
+    return list(ALPHABET), np.frombuffer(data.tobytes().translate(ids), np.uint8).astype(np.int32), bounds
 
 
 def _as_characters(data: NDArray[np.uint8], bounds: NDArray[np.int64]) -> _Symbols:
     codes = np.frombuffer(data.tobytes().decode().encode("utf-32-le"), "<u4")
     is_used = np.bincount(codes) > 0
     characters_before = np.append(0, (data & 0xC0 != 0x80).cumsum())
-    return list(map(chr, np.flatnonzero(is_used))), (is_used.cumsum() - 1)[codes], characters_before[bounds]
+    return (
+        list(map(chr, np.flatnonzero(is_used))),
+        (is_used.cumsum(dtype=np.int32) - 1)[codes],
+        characters_before[bounds],
+    )
 
 
 def _checked_specials(special_tokens: Iterable[str], level: str) -> list[str]:

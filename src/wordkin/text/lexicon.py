@@ -61,9 +61,7 @@ class Lexicon:
         """Count the pieces data[edges[2i] : edges[2i + 1]] and return their numbers. `data` needs PADDING."""
         numbers = np.empty(len(edges) // 2, np.int32)
         self._reserve(len(numbers), len(data))
-        self._size = _add(
-            self._store, self._size, data, edges, np.empty((_BATCH, 3), np.uint64), numbers
-        )
+        self._size = _add(self._store, self._size, data, edges, np.empty((_BATCH, 3), np.uint64), numbers)
         return numbers
 
     def add_all(self, pieces: Sequence[bytes]) -> NDArray[np.int32]:

@@ -16,12 +16,12 @@ def count_words(
 ) -> tuple[Bytes, NDArray[np.int64], NDArray[np.int64]]:
     """The words' bytes end to end, their bounds there, and their counts. Their order depends on the threads."""
 
-    def count(lexicon: Lexicon, block: bytes) -> int:
-        return len(number_words(block, pattern, lexicon))
+    def count(lexicon: Lexicon, texts: Sequence[str]) -> int:
+        return len(number_words(join_texts(texts), pattern, lexicon))
 
     lexicons: list[Lexicon] = []
     done = 0
-    for words in in_order(count, map(join_texts, runs), lexicons, Lexicon, threads):
+    for words in in_order(count, runs, lexicons, Lexicon, threads):
         report(Progress("reading", done := done + words))
     total = lexicons.pop() if lexicons else Lexicon()
     while lexicons:

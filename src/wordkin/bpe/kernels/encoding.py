@@ -19,12 +19,16 @@ Longs = NDArray[np.int64]
 _BITS = 20  # of an ID or a rank
 _NO_RANK = (1 << _BITS) - 1
 _MOST_CACHED = 1 << 24  # bytes of different words; a full cache starts again
+_ROOM = 1 << 21  # IDs allocated at a time: enough for NumPy to ask for huge pages
+_LEAST_LEAVES = 16
 _AHEAD = 16
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class _Rules(NamedTuple):
     byte_ids: Ids
+    byte_ranks: Ids
+    """The rank of each pair of bytes."""
     slots: Longs
     """Open addressing, with -1 where free. A slot has a left ID, a right ID and their rank."""
     made: Ids
@@ -38,6 +42,7 @@ class _Cache:
     """
 
     def __init__(self) -> None:
+        self.room = np.empty(0, np.int32)
         self.clear()
 
     def clear(self) -> None:
@@ -51,8 +56,8 @@ class Encoder:
     ) -> None:
         slots = np.full(1 << (4 * len(ranks) + 1).bit_length(), -1, np.int64)
         pairs = np.fromiter(itertools.chain.from_iterable(ranks), np.int64)
-        _fill_slots(pairs[::2] << _BITS | pairs[1::2], np.fromiter(ranks.values(), np.int64), slots)
-        self._rules = _Rules(np.array(byte_ids, np.int32), slots, np.array(made, np.int32))
+        self._rules = _Rules(np.array(byte_ids, np.int32), np.empty(1 << 16, np.int32), slots, np.array(made, np.int32))
+        _fill_rules(pairs[::2] << _BITS | pairs[1::2], np.fromiter(ranks.values(), np.int64), self._rules)
         self._pattern = pattern
         self._idle: list[_Cache] = []
 
@@ -62,10 +67,11 @@ class Encoder:
             starts, threads = [0], 1
         else:
             starts = np.flatnonzero(np.diff((sizes + 1).cumsum() // GROUP, prepend=-1)).tolist()
-        blocks = (join_texts(texts[start:end]) for start, end in itertools.pairwise([*starts, len(texts)]))
+        blocks = (texts[start:end] for start, end in itertools.pairwise([*starts, len(texts)]))
         return Batch.joined(in_order(self._encode_block, blocks, self._idle, _Cache, threads))
 
-    def _encode_block(self, cache: _Cache, block: bytes) -> Batch:
+    def _encode_block(self, cache: _Cache, texts: Sequence[str]) -> Batch:
+        block = join_texts(texts)
         if len(cache.lexicon.text) > _MOST_CACHED:
             cache.clear()
         lexicon, known = cache.lexicon, len(cache.lexicon)
@@ -75,13 +81,16 @@ class Encoder:
             cache.entries = at_least(cache.entries, len(lexicon))
             cache.long_words = at_least(cache.long_words, cache.used + 2 * int(bounds[-1] - bounds[0]))
             longest = int(np.diff(bounds).max())
-            links, tree = np.empty((longest + 1, 3), np.int32), np.empty(2 * longest + 2, np.int64)
+            links, tree = np.empty((longest + 1, 3), np.int32), np.empty(2 * (longest + _LEAST_LEAVES), np.int64)
             cache.used = _merge_words(
                 self._rules, lexicon.text, bounds, cache.entries[known:], cache.long_words, cache.used, links, tree
             )
-        ids, ends = np.empty(len(block) + 2, np.int32), np.empty(len(numbers) + 1, np.int64)
-        texts = _copy_words(numbers, cache.entries, cache.long_words, ids, ends)
-        return Batch(ids[: ends[texts]].copy(), ends[: texts + 1].copy())
+        if len(cache.room) < len(block) + 2:
+            cache.room = np.empty(len(block) + _ROOM, np.int32)
+        ends = np.empty(len(texts) + 1, np.int64)
+        _copy_words(numbers, cache.entries, cache.long_words, cache.room, ends)
+        ids, cache.room = cache.room[: ends[-1]], cache.room[ends[-1] :]
+        return Batch(ids, ends)
 
 
 @inline
@@ -94,9 +103,12 @@ def _slot_of(slots: Longs, pair: int) -> np.uint64:
 
 
 @kernel
-def _fill_slots(pairs: Longs, ranks: Longs, slots: Longs) -> None:
+def _fill_rules(pairs: Longs, ranks: Longs, rules: _Rules) -> None:
+    byte_ids, byte_ranks, slots, _ = rules
     for i in range(len(pairs)):
         slots[_slot_of(slots, pairs[i])] = pairs[i] << _BITS | ranks[i]
+    for i in range(len(byte_ranks)):
+        byte_ranks[i] = slots[_slot_of(slots, np.int64(byte_ids[i >> 8]) << _BITS | byte_ids[i & 255])] & _NO_RANK
 
 
 @inline
@@ -121,14 +133,17 @@ def _merge_word(rules: _Rules, text: Bytes, start: int, size: int, links: Ids, t
 
     The bids are the leaves of a tournament tree, so a word of any length takes n log n steps.
     """
-    byte_ids, slots, made = rules
+    byte_ids, byte_ranks, slots, made = rules
     no_bid = _NO_RANK << 32
+    leaves = max(size, _LEAST_LEAVES)  # the same depth for nearly all words, so that no loop's end is a surprise
+    for place in range(_LEAST_LEAVES):
+        tree[_LEAST_LEAVES + place] = no_bid
     for place in range(size):
-        links[place, 0], links[place, 1], links[place, 2] = byte_ids[text[start + place]], place + 1, place - 1
-    for place in range(size - 1):
-        tree[size + place] = _bid(slots, links[place, 0], links[place + 1, 0], place)
-    tree[2 * size - 1] = no_bid
-    for node in range(size - 1, 0, -1):
+        byte, following = np.int64(text[np.uint64(start + place)]), text[np.uint64(start + min(place + 1, size - 1))]
+        links[place, 0], links[place, 1], links[place, 2] = byte_ids[byte], place + 1, place - 1
+        tree[np.uint64(leaves + place)] = np.int64(byte_ranks[np.uint64(byte << 8 | following)]) << 32 | place
+    tree[leaves + size - 1] = no_bid
+    for node in range(leaves - 1, 0, -1):
         tree[node] = min(tree[2 * node], tree[2 * node + 1])
     tokens = size
     while tree[1] < no_bid:
@@ -137,10 +152,10 @@ def _merge_word(rules: _Rules, text: Bytes, start: int, size: int, links: Ids, t
         after = links[taken, 1]
         forward = _bid(slots, token, links[after, 0], place) if after < size else no_bid
         if before >= 0:
-            _change_bid(tree, size + before, _bid(slots, links[before, 0], token, before))
+            _change_bid(tree, leaves + before, _bid(slots, links[before, 0], token, before))
         links[place, 0], links[place, 1], links[after, 2] = token, after, place
-        _change_bid(tree, size + taken, no_bid)
-        _change_bid(tree, size + place, forward)
+        _change_bid(tree, leaves + taken, no_bid)
+        _change_bid(tree, leaves + place, forward)
         tokens -= 1
     return tokens
 
@@ -168,8 +183,8 @@ def _merge_words(
 
 
 @kernel
-def _copy_words(numbers: Ids, entries: Longs, long_words: Ids, ids: Ids, ends: Longs) -> int:
-    """Write the words' IDs, and where each text ends. Returns how many texts there were."""
+def _copy_words(numbers: Ids, entries: Longs, long_words: Ids, ids: Ids, ends: Longs) -> None:
+    """Write the words' IDs, and where each text ends."""
     written = texts = ends[0] = 0
     for i in range(len(numbers)):
         prefetch(entries, np.int64(numbers[min(i + _AHEAD, len(numbers) - 1)]))
@@ -186,4 +201,3 @@ def _copy_words(numbers: Ids, entries: Longs, long_words: Ids, ids: Ids, ends: L
         else:
             texts += 1
             ends[texts] = written
-    return texts

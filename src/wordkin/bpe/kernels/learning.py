@@ -18,7 +18,7 @@ from wordkin.simd.jit import inline, kernel, part
 from wordkin.simd.memory import prefetch
 
 Longs = NDArray[np.int64]
-Places = NDArray[np.int32]
+Places = Symbols = NDArray[np.int32]
 
 _MOST_CELLS = 2**31 - 1
 _BYTES_PER_CELL = 30
@@ -46,7 +46,7 @@ class _State(NamedTuple):
 
 
 def learn(
-    symbols: NDArray[np.integer], bounds: Longs, counts: Longs, alphabet: int, merges: int, min_count: int
+    symbols: Symbols, bounds: Longs, counts: Longs, alphabet: int, merges: int, min_count: int
 ) -> Iterator[Longs]:
     """Yield blocks of merges: the left token, the right one, their count, and how many tokens the corpus lost.
 
@@ -56,23 +56,17 @@ def learn(
     if (size := len(symbols) + len(bounds)) > _MOST_CELLS:
         raise WordkinError(f"The corpus's different words come to over {_MOST_CELLS:,} symbols. {remedy}")
     require_memory(size * _BYTES_PER_CELL, "Learning merges from this corpus", remedy)
-    spaced = np.insert(symbols.astype(np.min_scalar_type(alphabet)), bounds, alphabet)
-    cells = np.repeat(np.append(0, counts) << _TOKEN_BITS, np.append(1, np.diff(bounds) + 1))
-    cells |= spaced
-    cells[bounds + np.arange(len(bounds))] = _NO_TOKEN
     tokens = alphabet + merges
     state = _State(
-        cells,
+        np.empty(size, np.int64),
         np.ones(tokens, np.int64),
-        np.zeros(3 * len(cells) + _AHEAD, np.int32),  # each merged place removes a token and files two pairs at most
-        np.empty((min(len(cells), alphabet**2) + 8 * tokens, 4), np.int64),
+        np.zeros(3 * size + _AHEAD, np.int32),  # each merged place removes a token and files two pairs at most
+        np.empty((min(size, alphabet**2) + 8 * tokens, 4), np.int64),
         np.zeros((tokens, 2), np.int64),
         np.empty(tokens, np.int64),
         np.array([0, 0, min_count], np.int64),
     )
-    by_symbol = np.argsort(spaced, kind="stable").astype(np.int32)
-    _file_alphabet(state, by_symbol, np.append(0, np.bincount(spaced)[:alphabet].cumsum()))
-    del spaced, by_symbol
+    _lay_out(state, symbols, bounds, counts, np.empty(len(symbols), np.int32), np.zeros(alphabet + 2, np.int64))
     token = alphabet
     while token < tokens and state.numbers[_HEAP_SIZE]:
         if len(state.heap) < state.numbers[_HEAP_SIZE] + 4 * tokens:
@@ -86,9 +80,22 @@ def learn(
 
 
 @kernel
-def _file_alphabet(state: _State, by_symbol: Places, bounds: Longs) -> None:
-    for symbol in range(len(bounds) - 1):
-        _file_pairs(state, by_symbol, bounds[symbol], bounds[symbol + 1], symbol, np.int64(1))  # type: ignore[arg-type]
+def _lay_out(state: _State, symbols: Symbols, bounds: Longs, counts: Longs, by_symbol: Places, starts: Longs) -> None:
+    """Fill the cells, with a gap around each word, and file the pairs of single symbols by a counting sort."""
+    for symbol in symbols:
+        starts[np.uint64(symbol + 2)] += 1
+    for i in range(1, len(starts)):
+        starts[i] += starts[i - 1]
+    state.cells[0] = _NO_TOKEN
+    for word in range(len(counts)):
+        for i in range(bounds[word], bounds[word + 1]):
+            place, symbol = i + word + 1, symbols[np.uint64(i)]
+            state.cells[np.uint64(place)] = counts[word] << _TOKEN_BITS | symbol
+            by_symbol[np.uint64(starts[np.uint64(symbol + 1)])] = place
+            starts[np.uint64(symbol + 1)] += 1
+        state.cells[bounds[word + 1] + word + 1] = _NO_TOKEN
+    for symbol in range(len(starts) - 2):
+        _file_pairs(state, by_symbol, starts[symbol], starts[symbol + 1], symbol, state.lengths[symbol])
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -11,15 +11,15 @@ Answer = TypeVar("Answer")
 
 
 def in_order(
-    job: Callable[[Workspace, bytes], Answer],
-    blocks: Iterable[bytes],
+    job: Callable[[Workspace, Sequence[str]], Answer],
+    blocks: Iterable[Sequence[str]],
     idle: list[Workspace],
     new: Callable[[], Workspace],
     threads: int,
 ) -> Iterator[Answer]:
     """Each block's answer. Workspaces come from `idle`, or from `new` when it is empty, and end up in `idle`."""
 
-    def work(block: bytes) -> Answer:
+    def work(block: Sequence[str]) -> Answer:
         try:
             workspace = idle.pop()
         except IndexError:
