@@ -14,7 +14,7 @@ from pathlib import Path
 
 from timing import SHARED, WORDKIN, run_process
 
-THREADS, VOCABULARY, LINES, REPEATS = 2, 32_000, 100_000, 3
+THREADS, VOCABULARY, LINES, REPEATS = 2, 32_000, 100_000, 5
 GPT2 = "hf:openai-community/gpt2"
 TWO_THREADS = {"RAYON_NUM_THREADS": str(THREADS)}
 
@@ -28,6 +28,11 @@ def timed(job):
 def first_lines(corpus):
     with Path(corpus).open(encoding="utf-8") as file:
         return [line for line, _ in zip(file, range(LINES), strict=False)]
+
+
+def time_training(name, corpus, output):
+    start = timed(lambda: trainer(name, __file__, output))
+    print(json.dumps([start, timed(lambda: trainer(name, corpus, output))]))
 
 
 def trainer(name, corpus, output):
@@ -114,6 +119,8 @@ def printed(run):
 
 
 def train(corpus, folder):
+    commands = {name: child(time_training, name, corpus, folder / "t.json") for name in ("wordkin", "gigabpe")}
+    compare("Training: seconds to import and train on a tiny file, then for the corpus", commands, printed)
     names = ("wordkin", "gigabpe", "tokenizers")
     commands = {name: child(trainer, name, corpus, folder / f"{name}.json") for name in names}
     command = [*WORDKIN, "bpe", "train", corpus, "-o", folder / "command.json", "--threads", THREADS]

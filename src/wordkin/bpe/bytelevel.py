@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from wordkin.bpe import alphabet, tiktoken_file
 from wordkin.bpe.batch import GROUP, Batch, gathered, running_total
 from wordkin.bpe.document import Document, pattern_of, spells_bytes
-from wordkin.bpe.merging import merge_word
+from wordkin.bpe.merging import Merges
 from wordkin.bpe.patterns import in_blocks, special_finder, stretches, word_finder
 from wordkin.bpe.tokenizer import Tokenizer, check_text
 from wordkin.errors import WordkinError
@@ -24,7 +24,7 @@ MOST_TOKENS = 1_000_000
 # Loading the compiled encoder takes as long as Python needs for about a million characters, and a call to it as
 # long as Python needs for some hundreds.
 _PLAIN_CHARACTERS, _ALWAYS_PLAIN = 1_000_000, 500
-_LONGEST_PLAIN_WORD = 200  # characters; merge_word is quadratic
+_LONGEST_PLAIN_WORD = 200  # characters; Merges.apply is quadratic
 _MOST_CACHED_WORDS = 200_000
 _STREAMED = 1 << 23  # characters at a time
 _OTHER_OPTIONS = ("continuing_subword_prefix", "end_of_word_suffix", "ignore_merges")
@@ -42,7 +42,7 @@ class ByteLevelTokenizer(Tokenizer):
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise NotByteLevelError from error
         self._find_words = word_finder(self._pattern)
-        self._cache: dict[str, list[int]] = {}
+        self._cache: dict[str, Sequence[int]] = {}
         self._bytes: dict[int, bytes] = {}
         self._plain_left = _PLAIN_CHARACTERS
 
@@ -65,9 +65,9 @@ class ByteLevelTokenizer(Tokenizer):
         if max(*ids, len(self.merges)) >= MOST_TOKENS or not alphabet.is_spelled("".join(self._ordinary())):
             raise NotByteLevelError
         self._byte_ids = [vocab[token] for token in alphabet.spell(bytes(range(256)))]
-        self._ranks = {(vocab[left], vocab[right]): rank for rank, (left, right) in enumerate(self.merges)}
-        self._made = [vocab[left + right] for left, right in self.merges]
-        if not {*self._byte_ids, *self._made}.isdisjoint(self.special_tokens.values()):
+        lefts, rights = [vocab[left] for left, _ in self.merges], [vocab[right] for _, right in self.merges]
+        self._merges = Merges(lefts, rights, [vocab[left + right] for left, right in self.merges])
+        if not {*self._byte_ids, *self._merges.made}.isdisjoint(self.special_tokens.values()):
             raise NotByteLevelError
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
@@ -119,13 +119,13 @@ class ByteLevelTokenizer(Tokenizer):
             ids += cached(word) or self._encode_word(word)
         return ids
 
-    def _encode_word(self, word: str) -> list[int]:
+    def _encode_word(self, word: str) -> Sequence[int]:
         if len(word) > _LONGEST_PLAIN_WORD:
             return self._encoder.encode([word], np.array([len(word)]), 1)[0]
         if len(self._cache) >= _MOST_CACHED_WORDS:
             self._cache.clear()
-        ids = merge_word(list(map(self._byte_ids.__getitem__, word.encode())), self._ranks, self._made)
-        self._cache[word] = ids
+        ids = self._merges.apply(list(map(self._byte_ids.__getitem__, word.encode())))
+        self._cache[word] = tuple(ids)  # the garbage collector stops visiting a tuple of numbers
         return ids
 
     @functools.cached_property
@@ -133,7 +133,7 @@ class ByteLevelTokenizer(Tokenizer):
         from wordkin.bpe.kernels.encoding import Encoder
 
         self._plain_left = 0
-        return Encoder(self._byte_ids, self._ranks, self._made, self._pattern)
+        return Encoder(self._byte_ids, self._merges, self._pattern)
 
     def _encode_with_offsets(self, text: str, allow_special: bool) -> tuple[list[int], list[tuple[int, int]]]:
         ids = self.encode(text, allow_special=allow_special)

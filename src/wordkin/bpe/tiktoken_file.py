@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from wordkin.bpe.alphabet import spell
 from wordkin.bpe.document import Pair
-from wordkin.bpe.merging import merge_word
+from wordkin.bpe.merging import Merges
 from wordkin.errors import WordkinError
 from wordkin.output import PathLike
 
@@ -53,12 +53,10 @@ def implied_merges(ranks: Mapping[bytes, int]) -> list[Pair] | None:
         raise WordkinError(f"Tokens of over {LONGEST_TOKEN:,} bytes cannot go to or from .tiktoken. Use a .json file.")
     byte_ids = [ranks[bytes([byte])] for byte in range(256)]
     spellings = {rank: spell(token) for token, rank in ranks.items()}
-    pairs: dict[tuple[int, int], int] = {}
-    made: list[int] = []
+    merges = Merges()
     for token in sorted((token for token in ranks if len(token) > 1), key=ranks.__getitem__):
-        parts = merge_word([byte_ids[byte] for byte in token], pairs, made)
+        parts = merges.apply([byte_ids[byte] for byte in token])
         if len(parts) != 2:
             return None
-        pairs[parts[0], parts[1]] = len(made)
-        made.append(ranks[token])
-    return [(spellings[left], spellings[right]) for left, right in pairs]
+        merges.add(parts[0], parts[1], ranks[token])
+    return [(spellings[left], spellings[right]) for left, right in zip(merges.lefts, merges.rights, strict=True)]

@@ -1,7 +1,7 @@
 """Encodes long texts. Nearly all words repeat, so each different word is merged once and then copied."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from wordkin.bpe.batch import GROUP, Batch, Ids
 from wordkin.bpe.kernels.scanner import TEXT_END, join_texts, number_words
 from wordkin.bpe.kernels.workers import in_order
+from wordkin.bpe.merging import Merges
 from wordkin.simd.jit import inline, kernel
 from wordkin.simd.memory import prefetch
 from wordkin.text.lexicon import Bytes, Lexicon, at_least
@@ -51,13 +52,11 @@ class _Cache:
 
 
 class Encoder:
-    def __init__(
-        self, byte_ids: Sequence[int], ranks: Mapping[tuple[int, int], int], made: Sequence[int], pattern: str
-    ) -> None:
-        slots = np.full(1 << (4 * len(ranks) + 1).bit_length(), -1, np.int64)
-        pairs = np.fromiter(itertools.chain.from_iterable(ranks), np.int64)
-        self._rules = _Rules(np.array(byte_ids, np.int32), np.empty(1 << 16, np.int32), slots, np.array(made, np.int32))
-        _fill_rules(pairs[::2] << _BITS | pairs[1::2], np.fromiter(ranks.values(), np.int64), self._rules)
+    def __init__(self, byte_ids: Sequence[int], merges: Merges, pattern: str) -> None:
+        slots = np.full(1 << (4 * len(merges.made) + 1).bit_length(), -1, np.int64)
+        made = np.array(merges.made, np.int32)
+        self._rules = _Rules(np.array(byte_ids, np.int32), np.empty(1 << 16, np.int32), slots, made)
+        _fill_rules(np.array(merges.lefts, np.int64) << _BITS | np.array(merges.rights, np.int64), self._rules)
         self._pattern = pattern
         self._idle: list[_Cache] = []
 
@@ -103,10 +102,10 @@ def _slot_of(slots: Longs, pair: int) -> np.uint64:
 
 
 @kernel
-def _fill_rules(pairs: Longs, ranks: Longs, rules: _Rules) -> None:
+def _fill_rules(pairs: Longs, rules: _Rules) -> None:
     byte_ids, byte_ranks, slots, _ = rules
-    for i in range(len(pairs)):
-        slots[_slot_of(slots, pairs[i])] = pairs[i] << _BITS | ranks[i]
+    for rank in range(len(pairs)):
+        slots[_slot_of(slots, pairs[rank])] = pairs[rank] << _BITS | rank
     for i in range(len(byte_ranks)):
         byte_ranks[i] = slots[_slot_of(slots, np.int64(byte_ids[i >> 8]) << _BITS | byte_ids[i & 255])] & _NO_RANK
 

@@ -18,13 +18,13 @@ from wordkin.simd.jit import inline, kernel, part
 from wordkin.simd.memory import prefetch
 
 Longs = NDArray[np.int64]
-Places = Symbols = NDArray[np.int32]
+Places = NDArray[np.int32]
 
 _MOST_CELLS = 2**31 - 1
 _BYTES_PER_CELL = 30
 _TOKEN_BITS = 21
 _NO_TOKEN = (1 << _TOKEN_BITS) - 1
-_AHEAD = 12
+_AHEAD = 24
 _MERGES_PER_CALL = 1000
 _COUNT, _PAIR, _START, _STOP = range(4)
 _HEAP_SIZE, _PLACES_USED, _LEAST_COUNT = range(3)
@@ -39,6 +39,8 @@ class _State(NamedTuple):
     """The cells where pairs start. Each pair has a slice, in rising order."""
     heap: Longs
     """A row for each pair: its count when last counted, its two tokens, and its slice of `places`."""
+    met: Longs
+    """Scratch: the cell beside each place of a token, and that place."""
     tallies: Longs
     """Scratch: the count and the number of places beside each neighbouring token."""
     neighbours: Longs
@@ -46,7 +48,7 @@ class _State(NamedTuple):
 
 
 def learn(
-    symbols: Symbols, bounds: Longs, counts: Longs, alphabet: int, merges: int, min_count: int
+    symbols: NDArray[np.int32], bounds: Longs, counts: Longs, alphabet: int, merges: int, min_count: int
 ) -> Iterator[Longs]:
     """Yield blocks of merges: the left token, the right one, their count, and how many tokens the corpus lost.
 
@@ -62,8 +64,9 @@ def learn(
         np.ones(tokens, np.int64),
         np.zeros(3 * size + _AHEAD, np.int32),  # each merged place removes a token and files two pairs at most
         np.empty((min(size, alphabet**2) + 8 * tokens, 4), np.int64),
+        np.empty((size, 2), np.int64),
         np.zeros((tokens, 2), np.int64),
-        np.empty(tokens, np.int64),
+        np.empty(tokens + 1, np.int64),
         np.array([0, 0, min_count], np.int64),
     )
     _lay_out(state, symbols, bounds, counts, np.empty(len(symbols), np.int32), np.zeros(alphabet + 2, np.int64))
@@ -80,7 +83,9 @@ def learn(
 
 
 @kernel
-def _lay_out(state: _State, symbols: Symbols, bounds: Longs, counts: Longs, by_symbol: Places, starts: Longs) -> None:
+def _lay_out(
+    state: _State, symbols: NDArray[np.int32], bounds: Longs, counts: Longs, by_symbol: Places, starts: Longs
+) -> None:
     """Fill the cells, with a gap around each word, and file the pairs of single symbols by a counting sort."""
     for symbol in symbols:
         starts[np.uint64(symbol + 2)] += 1
@@ -128,13 +133,16 @@ def _recount(state: _State, start: int, stop: int, left: int, right: int) -> tup
     """Drop the places that the pair has left. Returns its count and the new end of its slice."""
     cells, places, skip = state.cells, state.places, state.lengths[left]
     count, kept = 0, start
+    for i in range(start, start + _AHEAD):  # most lists are so short that their first misses are most of the cost
+        prefetch(cells, np.int64(places[i]))
     for i in range(start, stop):
-        prefetch(cells, np.int64(places[i + _AHEAD]))
-        place = places[i]
-        stands = (cells[place] & _NO_TOKEN == left) & (cells[place + skip] & _NO_TOKEN == right)
-        places[kept] = place
+        prefetch(cells, np.int64(places[np.uint64(i + _AHEAD)]))
+        place = places[np.uint64(i)]
+        cell, following = cells[np.uint64(place)], cells[np.uint64(place + skip)]
+        stands = (cell & _NO_TOKEN == left) & (following & _NO_TOKEN == right)
+        places[np.uint64(kept)] = place
         kept += stands
-        count += (cells[place] >> _TOKEN_BITS) * stands
+        count += (cell >> _TOKEN_BITS) * stands
     return count, kept
 
 
@@ -159,19 +167,22 @@ def _join(state: _State, start: int, stop: int, left: int, token: int) -> tuple[
 @part
 def _file_pairs(state: _State, found: Places, start: int, stop: int, token: int, step: int) -> None:
     """File the pairs that `token`, at found[start:stop], makes with whatever stands `step` cells away."""
-    cells, lengths, places, heap, tallies, neighbours, numbers = state
+    cells, lengths, places, heap, met, tallies, neighbours, numbers = state
     ignored = token if step < 0 else _NO_TOKEN  # a token beside itself is one pair, not two
+    beside = 0
+    for i in range(start, stop):  # no branch here or below on what the neighbour is: it could not be predicted
+        prefetch(cells, np.int64(found[np.uint64(min(i + _AHEAD, stop - 1))]))
+        place = found[np.uint64(i)]
+        cell = cells[np.uint64(place + step)]
+        met[np.uint64(beside), 0], met[np.uint64(beside), 1] = cell, place
+        beside += (cell & _NO_TOKEN != _NO_TOKEN) & (cell & _NO_TOKEN != ignored)
     different = 0
-    for i in range(start, stop):
-        prefetch(cells, np.int64(found[min(i + _AHEAD, stop - 1)]))
-        cell = cells[found[i] + step]
-        other = cell & _NO_TOKEN
-        if other != _NO_TOKEN and other != ignored:
-            if tallies[other, 1] == 0:
-                neighbours[different] = other
-                different += 1
-            tallies[other, 0] += cell >> _TOKEN_BITS
-            tallies[other, 1] += 1
+    for i in range(beside):
+        other = np.uint64(met[i, 0] & _NO_TOKEN)
+        neighbours[np.uint64(different)] = other
+        different += tallies[other, 1] == 0
+        tallies[other, 0] += met[i, 0] >> _TOKEN_BITS
+        tallies[other, 1] += 1
     for other in neighbours[:different]:
         first = numbers[_PLACES_USED]
         numbers[_PLACES_USED] += tallies[other, 1]
@@ -180,12 +191,10 @@ def _file_pairs(state: _State, found: Places, start: int, stop: int, token: int,
             _rise(heap, numbers[_HEAP_SIZE], tallies[other, 0], pair, first, numbers[_PLACES_USED])
             numbers[_HEAP_SIZE] += 1
         tallies[other, 1] = first
-    for i in range(start, stop):
-        prefetch(cells, np.int64(found[min(i + _AHEAD, stop - 1)]))
-        other = cells[found[i] + step] & _NO_TOKEN
-        if other != _NO_TOKEN and other != ignored:
-            places[tallies[other, 1]] = found[i] - lengths[other] if step < 0 else found[i]
-            tallies[other, 1] += 1
+    for i in range(beside):
+        other = np.uint64(met[i, 0] & _NO_TOKEN)
+        places[np.uint64(tallies[other, 1])] = met[i, 1] - lengths[other] * (step < 0)
+        tallies[other, 1] += 1
     for other in neighbours[:different]:
         tallies[other, 0] = tallies[other, 1] = 0
 
