@@ -189,6 +189,12 @@ def test_characters_outside_the_alphabet_are_reported():
         assert tokenizer.tokens("aЖ").pieces == ["a", "<unk>"]
 
 
+def test_a_tokenizer_that_would_drop_text_says_so(tmp_path):
+    tokenizers.Tokenizer(tokenizers.models.BPE({"a": 0, "None": 1}, [])).save(str(tmp_path / "t.json"))
+    with pytest.warns(WordkinWarning, match="leaves them out"):
+        assert bpe.load(tmp_path / "t.json").encode("ab") == [0]
+
+
 @pytest.mark.parametrize("level", ["byte", "character"])
 def test_each_stage_is_what_that_many_merges_give(level):
     tokenizer, text = trained("default", level), "abcdefgh'll 中é  aaa"

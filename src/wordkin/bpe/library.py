@@ -25,7 +25,7 @@ class LibraryTokenizer(Tokenizer):
         added = self._with_specials.get_added_tokens_decoder()
         self.special_tokens = {token.content: number for number, token in added.items() if token.special}
         model = document["model"]
-        self._unknown = model.get("unk_id", self.vocab.get(str(model.get("unk_token"))))
+        self._unknown = model.get("unk_id", self.vocab.get(model.get("unk_token")))
         covers_bytes = model.get("byte_fallback") or (spells_bytes(document) and self.vocab.keys() >= set(ALPHABET))
         if self._unknown is None and not covers_bytes:
             note(f"{name} has no token for unknown characters, so encoding leaves them out.")

@@ -10,7 +10,7 @@ from wordkin.errors import WordkinError
 # Written so that Python, Oniguruma (tokenizers) and Rust (tiktoken) all read them alike.
 _GPT2 = r"'(?:[sdmt]|ll|ve|re)| ?%s| ?[\p{N}]+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 PATTERNS = {
-    "default": _GPT2 % "[\\p{L}][\\p{L}\\p{M}\u200c\u200d]*",
+    "default": _GPT2 % r"[\p{L}][\p{L}\p{M}\u200c\u200d]*",
     "gpt2": _GPT2 % r"[\p{L}]+",
     "cl100k": r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?[\p{L}]+|[\p{N}]{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*"
     r"|\s+\z|\s*[\r\n]|\s+(?!\S)|\s",
