@@ -1,6 +1,6 @@
 """BPE beside its peers: python benchmarks/bpe.py [train|encode|sentence|scale] [TEXT.gz]
 
-Each figure is the median of fresh processes on two threads. Needs: pip install gigabpe gigatoken
+Figures are medians of fresh processes on two threads; slow peers run once. Needs: pip install gigabpe gigatoken
 """
 
 import gzip
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from timing import SHARED, WORDKIN, run_process
 
-THREADS, VOCABULARY, LINES, REPEATS = 2, 32_000, 100_000, 5
+THREADS, VOCABULARY, LINES, REPEATS = 2, 32_000, 100_000, 3
 GPT2 = "hf:openai-community/gpt2"
 TWO_THREADS = {"RAYON_NUM_THREADS": str(THREADS)}
 
@@ -136,8 +136,9 @@ def encode(corpus, folder):
     compare(f"Encoding {LINES:,} lines: seconds to start, with new words, with the same again", commands, printed)
     command = [*WORDKIN, "bpe", "encode", GPT2]
     commands = {"to an array": [*command, corpus, "-o", folder / "ids.npy"], "one line": [*command, "Hello there."]}
-    commands["back from the array"] = [*WORDKIN, "bpe", "decode", GPT2, folder / "ids.npy"]
     compare("The command, on the whole file: seconds, peak MB", commands)
+    # Last and once: holding its output raises the peak memory that later children report.
+    print(f"  decoding the array {run_process(*WORDKIN, 'bpe', 'decode', GPT2, folder / 'ids.npy').seconds:.2f} s")
 
 
 def sentence(corpus, folder):
