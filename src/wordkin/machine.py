@@ -1,14 +1,20 @@
 """What this computer can give a job."""
 
+import functools
 import os
 import re
+from pathlib import Path
 
 from wordkin.errors import WordkinError
+
+_LIMITS = Path("/sys/fs/cgroup")
 
 
 def usable_threads(wanted: int | None) -> int:
     """`None` and -1 mean every core. Threads beyond the cores would only take turns, so there are none."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if len(quota := _container_limit("cpu.max")) == 2:
+        cores = min(cores, -(-quota[0] // quota[1]))
     if wanted is None or wanted == -1:
         return cores
     if not isinstance(wanted, int) or wanted < 1:
@@ -20,18 +26,25 @@ def require_memory(size: int, purpose: str, remedy: str) -> None:
     """Refuse early: the system hands out more memory than it has, and kills the process that uses it."""
     if not hasattr(os, "sysconf"):  # Windows refuses the allocation instead
         return
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    installed = min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *_container_limit("memory.max")])
     if size > installed:
         raise WordkinError(
             f"{purpose} needs {size / 1e9:,.1f} GB of memory, and this machine has {installed / 1e9:,.1f} GB. {remedy}"
         )
 
 
-def memory_budget(wanted: float | str | None) -> int:
+def bytes_in(wanted: float | str) -> int:
     """Bytes, from a number of gigabytes or a size such as 800MB."""
-    match = re.fullmatch(
-        r"(\d{1,9}\.?\d*|\.\d+) *(?:([mgt])i?b?)?", str(2 if wanted is None else wanted).strip().lower()
-    )
+    match = re.fullmatch(r"(\d{1,9}\.?\d*|\.\d+) *(?:([mgt])i?b?)?", str(wanted).strip().lower())
     if not match:
         raise WordkinError(f"--memory is a number of gigabytes, or a size such as 800MB, not {wanted!r}.")
     return round(float(match[1]) * {"m": 1e6, "g": 1e9, "t": 1e12}[match[2] or "g"])
+
+
+@functools.cache
+def _container_limit(name: str) -> tuple[int, ...]:
+    """The numbers in one of Linux's limit files. A container sees all of its host's cores and memory."""
+    try:
+        return tuple(map(int, (_LIMITS / name).read_text().split()))
+    except (OSError, ValueError):  # no such file, or "max" for no limit
+        return ()

@@ -56,7 +56,7 @@ def test_rounds_match_the_plain_twin(method, options, span, rate):
 
 @pytest.mark.parametrize("method", ["skipgram", "cbow", "subword", "glove"])
 def test_any_number_of_threads_gives_the_same_bits(method, shakespeare_text, monkeypatch, tmp_path):
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(7), raising=False)  # so that all seven are started
+    monkeypatch.setattr("wordkin.training.train.usable_threads", lambda wanted: wanted)  # so that all seven are started
     monkeypatch.setattr("wordkin.training.glove.counting._ROWS_IN_BLOCK", 200)
     for threads in (1, 2, 3, 7):
         wordkin.train(

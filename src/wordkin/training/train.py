@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 import xxhash
 
 from wordkin.errors import WordkinError, listed, note
-from wordkin.machine import memory_budget, usable_threads
+from wordkin.machine import bytes_in, usable_threads
 from wordkin.output import PathLike, check_output
 from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.table.contents import Contents
 from wordkin.table.files import load
-from wordkin.table.formats import native
 from wordkin.table.matrix import Matrix
 from wordkin.table.origin import Origin
 from wordkin.table.table import Table
@@ -53,7 +52,7 @@ def train(
     With `output`, the table is saved there, and a long run keeps a checkpoint beside it.
     """
     reading, given = sort_options(options)
-    threads, budget = usable_threads(threads), memory_budget(memory)
+    threads, budget = usable_threads(threads), None if memory is None else bytes_in(memory)
     _check_saving(output, resume, checkpoint_every)
     earlier = None
     if from_model is not None:
@@ -93,10 +92,11 @@ def train(
         from wordkin.bpe.corpus import with_every_token
 
         contents = with_every_token(contents, corpus.counts, preparer.tokenizer, preparer.rare_tokens)
+    table = Table.from_contents(contents)
     if output is not None:
-        native.write(contents, output)
+        table.save(output)
         checkpoint_path(output).unlink(missing_ok=True)
-    return Table.from_contents(contents)
+    return table
 
 
 def sort_options(options: dict[str, Any]) -> tuple[Reading, dict[str, Any]]:
@@ -133,7 +133,7 @@ def _tokenizer(given: "Tokenizer | PathLike | None", earlier: Earlier | None) ->
 
 
 def _trainer(
-    corpus: Corpus, settings: Settings, threads: int, memory: int, report: Reporter,
+    corpus: Corpus, settings: Settings, threads: int, memory: int | None, report: Reporter,
     holdout: Corpus | None, earlier: Earlier | None,
 ) -> Trainer:  # fmt: skip
     if settings.method == "glove":

@@ -26,7 +26,9 @@ def _setting(name: str, text: str, automatic: str = "") -> Any:
 @app.command()
 def train(
     corpora: Corpora,
-    output: Annotated[str, Option("-o", "--output", metavar="MODEL", help="The .wordkin file to write.")],
+    output: Annotated[
+        str, Option("-o", "--output", metavar="MODEL", help="A .wordkin file, or .txt or .bin for word2vec.")
+    ],
     method: Annotated[str | None, Option(metavar="|".join(DEFAULTS), help="[default: skipgram]")] = None,
     preset: Annotated[str | None, Option(metavar="|".join(PRESETS), help="Better vectors, if you can wait.")] = None,
     dim: Annotated[int | None, _setting("dim", "Numbers in each vector.")] = None,
@@ -46,7 +48,9 @@ def train(
     rate: Annotated[float | None, _setting("rate", "The starting learning rate.")] = None,
     seed: Annotated[int | None, _setting("seed", "Another seed gives another, equally good, model.")] = None,
     x_max: Annotated[float | None, _setting("x_max", "glove: counts from here on have full weight.")] = None,
-    memory: Annotated[str | None, Option(metavar="SIZE", help="glove: the most to use.  [default: 2GB]")] = None,
+    memory: Annotated[
+        str | None, Option(metavar="SIZE", help="glove: the most to use.  [default: the table, and 1.6GB]")
+    ] = None,
     min_n: Annotated[int | None, _setting("min_n", "subword: the shortest n-gram.")] = None,
     max_n: Annotated[int | None, _setting("max_n", "subword: the longest n-gram.")] = None,
     buckets: Annotated[int | None, _setting("buckets", "subword: n-grams are hashed into this many.")] = None,

@@ -22,6 +22,7 @@ ONE = 2**28  # the weight of two neighbours
 _ROWS_IN_BLOCK = 600  # a tile's four sets of rows then take about a megabyte at 100 dimensions
 _MOST_BLOCKS = 512
 MOST_WORDS = _MOST_BLOCKS << 16
+USUAL_MEMORY = 1_200_000_000
 _BYTES_FOR_TOKEN = 64  # of a segment: its IDs and positions, and the cells that its blocks yield meanwhile
 _BUFFER = 1 << 18  # cells
 _AHEAD = 8

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
-from wordkin.machine import memory_budget, usable_threads
+from wordkin.machine import usable_threads
 from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.text.reading import Text
-from wordkin.training.glove.counting import ONE, block_count, count_blocks
+from wordkin.training.glove.counting import ONE, USUAL_MEMORY, block_count, count_blocks
 from wordkin.training.preparing import Preparer
 from wordkin.training.settings import choose_settings
 from wordkin.training.train import sort_options
@@ -33,7 +33,7 @@ def cooccurrence(
     with announce_compiling(progress):
         corpus = Preparer(reading, settings, threads, progress).read(text, settings.min_count)
         blocks, parts = block_count(len(corpus.words)), []
-        for block, pairs in enumerate(count_blocks(corpus, settings.window, memory_budget(None), threads, progress)):
+        for block, pairs in enumerate(count_blocks(corpus, settings.window, USUAL_MEMORY, threads, progress)):
             keys = pairs[:, 0]
             rows, columns = (keys >> 16 & 0xFFFF) * blocks + block, (keys & 0xFFFF) * blocks + (keys >> 32)
             # The diagonal is added to itself below.

@@ -17,7 +17,7 @@ from wordkin.text.corpus import Corpus
 from wordkin.training.engine.rounds import Engine
 from wordkin.training.engine.update import MOST_THREADS, Gradients, Weights, row_stride
 from wordkin.training.epochs import diverged
-from wordkin.training.glove.counting import MOST_WORDS, block_count, count_blocks
+from wordkin.training.glove.counting import MOST_WORDS, USUAL_MEMORY, block_count, count_blocks
 from wordkin.training.glove.tiles import CELL, Glove, fill_cells, tournament
 from wordkin.training.settings import Settings
 from wordkin.training.trainer import Rows, Stretch, epochs_for
@@ -35,7 +35,7 @@ class GloveTrainer:
         corpus: Corpus,
         settings: Settings,
         threads: int,
-        memory: int,
+        memory: int | None,
         report: Reporter,
         holdout: Corpus | None = None,
     ) -> None:
@@ -114,13 +114,15 @@ class GloveTrainer:
             cells.release_pages(above=self._spare)
 
 
-def spare_memory(words: int, dim: int, memory: int) -> int:
+def spare_memory(words: int, dim: int, memory: int | None) -> int:
     """What the budget leaves for counts, after the table and its finished copy."""
     if words > MOST_WORDS:
         raise WordkinError(f"GloVe takes up to {MOST_WORDS:,} words, and the corpus has {words:,}. Raise --min-count.")
     needed = _FIXED_MEMORY + 5 * 4 * words * row_stride(dim)
     purpose = f"GloVe on {counted(words, 'word')}"
     require_memory(needed, purpose, "Lower --dim, or raise --min-count.")
+    if memory is None:
+        return USUAL_MEMORY
     if memory < needed:
         raise WordkinError(
             f"{purpose} needs --memory {-(-needed // 10**8) / 10} (GB) or more. Raise it, or --min-count."

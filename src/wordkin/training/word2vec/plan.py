@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.errors import WordkinError
 from wordkin.text.corpus import Corpus
 from wordkin.training.settings import Settings
 from wordkin.training.trainer import epochs_for
@@ -52,6 +53,8 @@ def make_plan(corpus: Corpus, settings: Settings) -> Plan:
     keep = keep_chances(corpus.counts, sample)
     kept, positions = keep * corpus.counts, len(corpus.ids)
     kept_tokens = math.fsum(kept)
+    if kept_tokens * epochs < len(corpus.words):
+        raise WordkinError(f"--sample {sample:g} keeps too few words to train on. Raise it, or leave it out.")
     enough = max(_ENOUGH_UPDATES, _ENOUGH_SHARE * kept_tokens * epochs)
     learn = np.minimum(enough / (kept * epochs), 1)
     span = int(min(_TOKENS_IN_CHUNK * min(positions / kept_tokens, 8), max(positions / 64, 16)))
