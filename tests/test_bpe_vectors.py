@@ -29,6 +29,10 @@ def test_every_token_has_a_row_and_its_true_count(table, tokenizer, shakespeare_
     assert table.origin.corpus.words_kept == (table.counts >= 5).sum()
 
 
+def test_untrained_tokens_are_no_ones_neighbours(table):
+    assert min(table.counts[table.words.index(hit.word)] for hit in table.nearest("king", len(table))) >= 5
+
+
 def test_pieces_learn_meaning(table):
     assert {"Ġqueen", "Ġduke", "Ġcrown", "Ġprince"} & {hit.word for hit in table.nearest("king", 5)}
 

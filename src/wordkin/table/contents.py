@@ -48,6 +48,12 @@ class Contents:
         if self.subwords is not None and self.subwords.vectors.shape[1:] != shape[1:]:
             raise WordkinError(f"The n-gram vectors have shape {self.subwords.vectors.shape}; the words' is {shape}.")
 
+    @property
+    def trained_rows(self) -> int:
+        """How many rows a search covers. Those of a tokenizer's rare tokens come last, and were only made up."""
+        made_up = self.tokenizer is not None and self.origin is not None and self.origin.growth is None
+        return min(len(self.words), self.origin.corpus.words_kept) if made_up and self.origin else len(self.words)
+
     def only(self, rows: Sequence[int]) -> "Contents":
         """The same table with just these rows."""
 

@@ -103,7 +103,7 @@ class Queries:
         wanted = at_least_one(k, "k") + max((len(aim.rows) for aim in aims), default=0)
         directions, size = np.array([aim.direction for aim in aims]), len(self._contents.words)
         if not isinstance(within, Iterable):
-            rows = size if within is None else min(size, at_least_one(within, "within"))
+            rows = self._contents.trained_rows if within is None else min(size, at_least_one(within, "within"))
             return self._search.best(directions, wanted, rows)
         chosen = sorted(known_rows(self._finder, within))
         found = Search(self._contents.vectors.rows(chosen)).best(directions, wanted, len(chosen))

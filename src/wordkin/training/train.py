@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import xxhash
@@ -14,6 +15,7 @@ from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.table.contents import Contents
 from wordkin.table.files import load
+from wordkin.table.formats.naming import kind_to_write
 from wordkin.table.matrix import Matrix
 from wordkin.table.origin import Origin
 from wordkin.table.table import Table
@@ -111,6 +113,7 @@ def sort_options(options: dict[str, Any]) -> tuple[Reading, dict[str, Any]]:
 
 def _check_saving(output: PathLike | None, resume: bool, checkpoint_every: float | None) -> None:
     if output is not None:
+        kind_to_write(Path(output), None)
         check_output(output)
     elif resume or checkpoint_every is not None:
         raise WordkinError("A checkpoint is kept beside the output. Pass output=PATH too.")

@@ -91,6 +91,7 @@ class Word2VecTrainer:
             note(f"Training was too short, so the new vectors are still mostly random. {remedy}")
 
     def rows(self) -> Rows:
+        self._corpus.mapped.release_pages(above=0)  # makes room for the copies
         subwords = None
         if self._ngrams:
             compose_all(self.engine.weights, self._ngrams.members)
