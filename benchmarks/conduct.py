@@ -66,6 +66,7 @@ def compiling(folder):
 
 def interrupt(folder):
     waits = []
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would pass on an ignored SIGINT
     for delay in (0.7, 1.2, 1.7, 3, 5):
         with subprocess.Popen([*WORDKIN, "train", WIKI[1], "-o", folder / "model"], stderr=subprocess.DEVNULL) as run:
             time.sleep(delay)

@@ -17,7 +17,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "glove": _COMMON | {"window": 15, "rate": 0.05, "x_max": 10.0},
 }
 PRESETS: dict[str, dict[str, Any]] = {
-    "best": {"method": "skipgram", "dim": 200, "negative": 15, "sample": 0.0001, "epochs": 25},
+    "best": {"method": "skipgram", "dim": 200, "negative": 15, "sample": 0.0001, "epochs": 36},
 }
 PHRASE_THRESHOLDS = {"mikolov": 10.0, "npmi": 0.5}
 _PHRASE_OPTIONS = ("phrases", "phrase_scorer", "phrase_threshold", "phrase_passes")
