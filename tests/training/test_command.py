@@ -75,7 +75,7 @@ def test_demo(tmp_path):
         (["text.txt", "-o", "text.txt"], "also an input"),
         ([".", "-o", "text.txt"], "also an input"),
         (["text.txt", "-o", "nowhere/a.wordkin"], "does not exist"),
-        (["text.txt", "-o", "out.csv"], "out.csv"),
+        (["text.txt", "-o", "out.csv"], "writes no .csv files"),
         (["text.txt", "-o", "."], "is a folder"),
     ],
     ids=str,
