@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.machine import usable_threads
+from wordkin.parallel import in_order
 from wordkin.table.matrix import spans
-from wordkin.table.parallel import in_order
 from wordkin.table.screens import Candidates, FullScreen
 
 if TYPE_CHECKING:

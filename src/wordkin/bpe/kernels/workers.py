@@ -1,10 +1,10 @@
 """Hands blocks of texts to threads, each with a workspace that no other thread is using."""
 
-import collections
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+from wordkin import parallel
 
 Workspace = TypeVar("Workspace")
 Answer = TypeVar("Answer")
@@ -29,14 +29,5 @@ def in_order(
         return answer
 
     blocks = iter(blocks)
-    yield from map(work, itertools.islice(blocks, 1 if threads > 1 else None))  # compile here, where Ctrl-C is heard
-    if threads == 1:
-        return
-    waiting: collections.deque[Future[Answer]] = collections.deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for block in blocks:
-            waiting.append(pool.submit(work, block))
-            if len(waiting) > 2 * threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+    yield from map(work, itertools.islice(blocks, 1))  # compile here, where Ctrl-C is heard
+    yield from parallel.in_order(work, blocks, threads)

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError, counted
 from wordkin.machine import usable_threads
+from wordkin.parallel import in_order
 from wordkin.table.contents import Contents
 from wordkin.table.formats.decimals import parse_rows
 from wordkin.table.formats.gathering import GrowingMatrix, check_count, decode_words, gather
 from wordkin.table.formats.lines import Lines, first_lines, line_blocks
 from wordkin.table.formats.opening import Opened
-from wordkin.table.parallel import in_order
 from wordkin.table.words import from_bytes
 
 HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})\s*")

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.machine import usable_threads
+from wordkin.parallel import in_order
 from wordkin.simd.jit import inline, kernel, part
 from wordkin.simd.memory import aligned_zeros, lowest_bit
 from wordkin.table.kernels.panels import GROUP, PANEL, TERMS, loose_sum, screen_group, screen_one
 from wordkin.table.matrix import spans
-from wordkin.table.parallel import in_order
 from wordkin.table.screens import TILE, Candidates
 
 _SEGMENT_PAIRS = 16
