@@ -161,6 +161,15 @@ def test_absurd_settings_are_refused(options, message):
         wordkin.train(toy_corpus(), **options)
 
 
+def test_the_output_never_replaces_an_input(tmp_path):
+    path, text = tmp_path / "toy.txt", "\n".join(toy_corpus())
+    path.write_text(text)
+    for corpus, holdout in ((path, None), ([str(path)], None), (tmp_path, None), (toy_corpus(), path)):
+        with pytest.raises(WordkinError, match="also an input"):
+            wordkin.train(corpus, holdout=holdout, output=path)
+    assert path.read_text() == text
+
+
 def test_what_is_given_overrides_the_preset():
     settings = wordkin.train(toy_corpus(), min_count=1, preset="best", dim=20, sample=0).origin.settings
     assert settings.items() >= (PRESETS["best"] | {"dim": 20, "sample": 0}).items()

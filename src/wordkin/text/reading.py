@@ -61,6 +61,13 @@ def read_items(text: Text, reading: Reading, verbatim: bool = False) -> Iterator
     return _from_values(itertools.chain(head, items), reading, verbatim)
 
 
+def files_of(text: Text | None) -> list[Source]:
+    """The files that a corpus names, where that can be told without using up an iterator."""
+    if isinstance(text, str | os.PathLike):
+        return find_sources([text])
+    return find_sources(text) if isinstance(text, list | tuple) and text and is_path(text[0]) else []
+
+
 def is_path(item: object) -> bool:
     """A string in a list is text, unless it names a file or looks just like the name of one."""
     if not isinstance(item, str):

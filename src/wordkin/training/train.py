@@ -21,7 +21,8 @@ from wordkin.table.origin import Origin
 from wordkin.table.table import Table
 from wordkin.table.words import ListedWords
 from wordkin.text.corpus import Corpus, select
-from wordkin.text.reading import Reading, Text
+from wordkin.text.paths import Source
+from wordkin.text.reading import Reading, Text, files_of
 from wordkin.training.checkpoint import Checkpoint, checkpoint_path
 from wordkin.training.continuing import Earlier
 from wordkin.training.epochs import Position, run_epochs
@@ -56,6 +57,8 @@ def train(
     reading, given = sort_options(options)
     threads, budget = usable_threads(threads), None if memory is None else bytes_in(memory)
     _check_saving(output, resume, checkpoint_every)
+    if output is not None:
+        _check_output(output, files_of(text) + files_of(holdout), tokenizer)
     earlier = None
     if from_model is not None:
         earlier = Earlier.of((from_model if isinstance(from_model, Table) else load(from_model)).contents)
@@ -111,11 +114,15 @@ def sort_options(options: dict[str, Any]) -> tuple[Reading, dict[str, Any]]:
     return reading, {name: value for name, value in options.items() if name not in for_reading}
 
 
+def _check_output(output: PathLike, texts: list[Source], tokenizer: "Tokenizer | PathLike | None") -> None:
+    """A model that was only found in a corpus's folder is an earlier output, and may be replaced."""
+    inputs: list[PathLike] = [source for source in texts if source.named or source.kind != ".wordkin"]
+    check_output(output, [*inputs, tokenizer] if isinstance(tokenizer, str | os.PathLike) else inputs)
+    kind_to_write(Path(output), None)
+
+
 def _check_saving(output: PathLike | None, resume: bool, checkpoint_every: float | None) -> None:
-    if output is not None:
-        kind_to_write(Path(output), None)
-        check_output(output)
-    elif resume or checkpoint_every is not None:
+    if output is None and (resume or checkpoint_every is not None):
         raise WordkinError("A checkpoint is kept beside the output. Pass output=PATH too.")
     if checkpoint_every is not None and not checkpoint_every >= 0:
         raise WordkinError(f"--checkpoint-every is a number of seconds, not {checkpoint_every!r}.")

@@ -77,8 +77,6 @@ def train(
     options = {name: value for name, value in locals().items() if name not in ("corpora", "holdout", "as_json")}
     started = time.perf_counter()
     sources, unseen = find_sources(corpora), find_sources(holdout or [])
-    texts = [source.path for source in sources + unseen if source.named or source.kind != ".wordkin"]
-    check_output(output, [*texts, *filter(None, [tokenizer])])
     with progress_display() as report:
         table = wordkin.train(sources, holdout=unseen or None, progress=report, **options)
     show(table.info(), as_json)
