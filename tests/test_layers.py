@@ -6,7 +6,7 @@ import sys
 
 from support import ROOT
 
-LAYERS = ["simd", "text", "table", "bpe", "training", "measure", "cli"]
+LAYERS = ["simd", "text", "table", "bpe", "training", "context", "measure", "web", "cli"]
 
 
 def test_no_package_imports_a_later_one():
@@ -28,4 +28,4 @@ def test_a_query_does_not_load_the_compiler(shakespeare_file):
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"numba", "scipy", "torch", "tokenizers", "pandas"}
+    assert not imported & {"numba", "scipy", "torch", "tokenizers", "pandas", "matplotlib", "starlette"}
