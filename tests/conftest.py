@@ -28,3 +28,10 @@ def shakespeare_file(shakespeare, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "shakespeare.wordkin"
     shakespeare.save(path)
     return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WORDKIN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
