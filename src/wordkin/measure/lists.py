@@ -22,6 +22,17 @@ Row = tuple[int, list[str]]
 
 def read_list(source: Source, encoding: str, fewest_cells: int) -> list[Row]:
     """Without comments and empty rows. A `: heading` is one cell. Cells are trimmed, and empty last ones dropped."""
+    lines = read_lines(source, encoding, "a test set")
+    delimiter = _delimiter(lines, fewest_cells)
+    if delimiter is None:
+        numbered = ((number, line.strip()) for number, line in enumerate(lines, 1))
+        return [(number, [line] if line[0] == ":" else line.split()) for number, line in numbered if line]
+    quoted = delimiter != "\t" or all(line.count('"') % 2 == 0 for line in lines)
+    return [(number, _trimmed(cells)) for number, cells in read_rows(source, lines, delimiter, quoted)]
+
+
+def read_lines(source: Source, encoding: str, what: str) -> list[str]:
+    """Every line, with comments left blank."""
     try:
         "".encode(encoding)
     except LookupError:
@@ -30,16 +41,11 @@ def read_list(source: Source, encoding: str, fewest_cells: int) -> list[Row]:
     for number, line in enumerate(lines_of(read_blocks(source, encoding)), 1):
         if number > MOST_LINES or len(line) > _LONGEST_LINE:
             raise WordkinError(
-                f"{source}, line {number}: a test set may have {MOST_LINES:,} lines of {_LONGEST_LINE:,} characters. "
+                f"{source}, line {number}: {what} may have {MOST_LINES:,} lines of {_LONGEST_LINE:,} characters. "
                 "Check that this is the right file, or split it."
             )
         lines.append("" if _COMMENT.match(line) else line)
-    delimiter = _delimiter(lines, fewest_cells)
-    if delimiter is None:
-        numbered = ((number, line.strip()) for number, line in enumerate(lines, 1))
-        return [(number, [line] if line[0] == ":" else line.split()) for number, line in numbered if line]
-    quoted = delimiter != "\t" or all(line.count('"') % 2 == 0 for line in lines)
-    return [(number, _trimmed(cells)) for number, cells in read_rows(source, lines, delimiter, quoted)]
+    return lines
 
 
 def usual_width(rows: Sequence[Row]) -> int:

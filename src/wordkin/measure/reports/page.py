@@ -9,7 +9,7 @@ from wordkin import __version__
 from wordkin.output import PathLike, replacing
 from wordkin.results import Grid, Layout, Result, printable
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 @dataclass(frozen=True)

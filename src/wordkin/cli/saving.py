@@ -1,0 +1,53 @@
+"""--csv, --html and --figure: check the names before the work, and write the files after it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from wordkin.cli.terminal import say
+from wordkin.errors import WordkinError
+from wordkin.output import PathLike, check_output
+from wordkin.results import Result
+
+CsvFile = Annotated[str | None, Option("--csv", metavar="FILE", help="Also write every row, for a spreadsheet.")]
+HtmlFile = Annotated[str | None, Option("--html", metavar="FILE", help="Also write a report with figures.")]
+FigureFile = Annotated[
+    str | None, Option("--figure", metavar="FILE", help="Also write the main figure, as .svg, .pdf or .png.")
+]
+
+
+@dataclass(frozen=True)
+class Saving:
+    """Each file is written by the result's method of that name: `save_csv`, `save_html`, `save_figure`."""
+
+    csv: str | None = None
+    html: str | None = None
+    figure: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self._paths())
+
+    def check(self, inputs: Iterable[PathLike]) -> "Saving":
+        """Refuse a file that cannot be written, or that is among `inputs`. Expand folders with `find_sources`."""
+        inputs = list(inputs)
+        taken: dict[Path, str] = {}
+        for kind, path in self._paths().items():
+            if (other := taken.setdefault(Path(path).expanduser().resolve(), kind)) != kind:
+                raise WordkinError(f"--{kind} and --{other} both name {path}. Give each its own file.")
+            check_output(path, inputs)
+        if self.figure:
+            from wordkin.measure.reports.figures import figure_format
+
+            figure_format(self.figure)
+        return self
+
+    def write(self, result: Result) -> None:
+        for kind, path in self._paths().items():
+            getattr(result, f"save_{kind}")(path)
+            say(f"Wrote {path}.")
+
+    def _paths(self) -> dict[str, str]:
+        return {kind: path for kind, path in vars(self).items() if path}
