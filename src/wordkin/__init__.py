@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from wordkin.errors import UnknownWordError, WordkinError, WordkinWarning
 
 if TYPE_CHECKING:
+    from wordkin.context.encoding.encoder import Encoder
+    from wordkin.context.encoding.loading import load_encoder
     from wordkin.measure.analogies.audit import audit
     from wordkin.measure.similarity.score import score
     from wordkin.table.files import load
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Encoder",
     "Table",
     "UnknownWordError",
     "WordkinError",
@@ -22,16 +25,19 @@ __all__ = [
     "audit",
     "cooccurrence",
     "load",
+    "load_encoder",
     "score",
     "train",
 ]
 
 # Imported on first use, so that a query never waits for the compiler to load.
 _HOMES = {
+    "Encoder": "wordkin.context.encoding.encoder",
     "Table": "wordkin.table.table",
     "audit": "wordkin.measure.analogies.audit",
     "cooccurrence": "wordkin.training.glove.matrix",
     "load": "wordkin.table.files",
+    "load_encoder": "wordkin.context.encoding.loading",
     "score": "wordkin.measure.similarity.score",
     "train": "wordkin.training.train",
 }

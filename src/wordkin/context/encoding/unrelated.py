@@ -1,0 +1,41 @@
+"""What a cosine means nothing above: that of words, or sentences, that have nothing to do with each other."""
+
+import numpy as np
+
+from wordkin.context.encoding.pieces import Floats, Ints
+from wordkin.context.encoding.pooling import unit
+
+# Written for this purpose: each on a subject of its own. They give some 30,000 pairs of words.
+SENTENCES = (
+    "The committee postponed its vote on the new budget until March.",
+    "Fry two onions in butter, then add salt and a little cream.",
+    "Glaciers carved this valley long before anyone lived here.",
+    "My sister never answers her phone on Sundays.",
+    "He was sentenced to four years in prison for fraud.",
+    "Most spiders have eight eyes but rather poor sight.",
+    "Please restart the server after you install the update.",
+    "A late goal gave the visitors their first win of the season.",
+    "Could you tell me which train goes to the airport?",
+    "Her second novel follows three brothers through a civil war.",
+    "Patients with high fever should drink water and rest.",
+    "Shares fell sharply when the company reported weak sales.",
+    "Light from distant galaxies takes billions of years to reach us.",
+    "We painted the kitchen yellow and regretted it at once.",
+    "The choir sang an old hymn without any accompaniment.",
+    "Farmers expect a thin harvest because of the drought.",
+    "Every even number can be divided by two.",
+    "I wish I had learned to swim as a child.",
+    "Roman engineers built roads that are still in use today.",
+    "This jacket is too tight across the shoulders.",
+    "Strong winds and snow will move north overnight.",
+    "Students must hand in their essays before noon.",
+    "Nobody laughed, so he quietly changed the subject.",
+    "Check the oil and the brakes before a long drive.",
+)
+
+
+def mean_cosine(vectors: Floats, *groupings: Ints) -> float:
+    """The mean cosine of all pairs of rows that share a group in none of the groupings."""
+    apart = np.logical_and.reduce([groups[:, None] != groups for groups in groupings])
+    directions = unit(vectors)
+    return float((directions @ directions.T)[apart].mean(dtype=np.float64)) if apart.any() else float("nan")

@@ -1,0 +1,1 @@
+"""Hugging Face models: their files, tokenizers and networks."""

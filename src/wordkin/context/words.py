@@ -1,0 +1,47 @@
+"""Where the words and the sentences of a text are."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from wordkin.context.encoding.pieces import Span
+from wordkin.text.splitting import Splitter, _patterns
+
+WORDS = Splitter("words")
+_TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Col|Lt|Capt|Rev|No|Co|Inc|Ltd|vs|cf|ca|al|Fig|Vol|Nr|bzw"
+
+
+def word_spans(text: str) -> list[Span]:
+    """The words that training would find."""
+    return [match.span() for match in _patterns()[0].finditer(text) if match[0] != "\n"]
+
+
+def words_in(text: str, splitter: Splitter = WORDS) -> list[tuple[str, Span]]:
+    """Each word as a table would hold it, with its place."""
+    return list(zip(splitter.words(text), word_spans(text), strict=True))
+
+
+def find_word(text: str, forms: Sequence[Sequence[str]], splitter: Splitter = WORDS) -> list[Span]:
+    """Where any of the forms stands. Each is a list of normalised words: one, or several for a phrase."""
+    found = words_in(text, splitter)
+    words = [word for word, _ in found]
+    return [
+        (found[place][1][0], found[place + len(form) - 1][1][1])
+        for place, word in enumerate(words)
+        for form in forms
+        if word == form[0] and words[place : place + len(form)] == list(form)
+    ]
+
+
+def split_sentences(text: str) -> Iterator[str]:
+    """A sentence ends at a stop that no small letter follows, unless the stop belongs to an initial or a title."""
+    return filter(None, map(str.strip, _sentence_end().split(text)))
+
+
+@functools.cache
+def _sentence_end() -> regex.Pattern[str]:
+    closing = r"""["'”’»«“)\]」』]*+"""
+    return regex.compile(
+        rf"(?:(?:\.(?<!\b(?:\p{{L}}|{_TITLES})\.)|[!?।؟]){closing}(?=\s++[^\p{{Ll}}])|[。！？]{closing})\K", regex.V1
+    )
