@@ -1,11 +1,13 @@
 """Set wordkin up in .venv beside this file, then run it or check it. Needs nothing but Python 3.11 or later.
 
 python run.py demo    any wordkin command, here the demo
-python run.py test    ruff, mypy and pytest; further arguments go to pytest
+python run.py test    ruff, mypy and pytest; further arguments go to pytest. On Debian it installs Chromium.
 """
 
 import hashlib
 import os
+import platform
+import shutil
 import subprocess
 import sys
 import venv
@@ -34,6 +36,29 @@ def install(extras):
     marker.touch()
 
 
+def is_debian():
+    """Not Ubuntu, whose chromium package only leads to a snap."""
+    return Path("/etc/debian_version").exists() and platform.freedesktop_os_release().get("ID") == "debian"
+
+
+def install_browser():
+    """The workbench's tests drive Chromium."""
+    if os.environ.get("WORDKIN_BROWSER") or shutil.which("chromium") or shutil.which("chromium-browser"):
+        return
+    if is_debian() and (os.geteuid() == 0 or shutil.which("sudo")):
+        print("Installing Debian's chromium for the workbench's tests", file=sys.stderr)
+        sudo = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
+        apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        subprocess.call([*apt, "update"])
+        if not subprocess.call([*apt, "install", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core"]):
+            return
+    print(
+        "No chromium is on the PATH, so tests/web will use Playwright's own. If those tests cannot start it, run "
+        f"'{PYTHON} -m playwright install chromium', or set WORDKIN_BROWSER to the path of Chrome or Chromium.",
+        file=sys.stderr,
+    )
+
+
 def main(arguments):
     if sys.version_info < (3, 11):  # noqa: UP036 (this script is what tells people with an older Python)
         sys.exit("wordkin needs Python 3.11 or later.")
@@ -42,6 +67,7 @@ def main(arguments):
         run("wordkin", *arguments, cwd=None)
         return
     install("[test]")
+    install_browser()
     run("ruff", "check")
     run("ruff", "format", "--check")
     run("mypy")
