@@ -1,7 +1,11 @@
 """What goes wrong, in words that name the place and the remedy."""
 
+import contextlib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
+
+_COLLECTED: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
 class WordkinError(ValueError):
@@ -24,7 +28,21 @@ class WordkinWarning(UserWarning):
 
 
 def note(message: str) -> None:
-    warnings.warn(message, WordkinWarning, stacklevel=2)
+    if (notes := _COLLECTED.get()) is None:
+        warnings.warn(message, WordkinWarning, stacklevel=2)
+    else:
+        notes.append(message)
+
+
+@contextlib.contextmanager
+def collected_notes() -> Iterator[list[str]]:
+    """Gather this thread's notes in place of warning. `warnings.catch_warnings` would take every thread's."""
+    notes: list[str] = []
+    token = _COLLECTED.set(notes)
+    try:
+        yield notes
+    finally:
+        _COLLECTED.reset(token)
 
 
 def counted(number: int, noun: str) -> str:

@@ -15,8 +15,9 @@ from wordkin.table.contents import Contents
 from wordkin.table.matrix import Matrix
 from wordkin.table.words import ListedWords
 from wordkin.text.corpus import Corpus, store
-from wordkin.text.decoding import lines_of
-from wordkin.text.reading import Reading, Text, read_items
+from wordkin.text.outline import Outline
+from wordkin.text.passages import plain_lines
+from wordkin.text.reading import Reading, Text
 from wordkin.text.splitting import Splitter
 from wordkin.text.vocabulary import DROPPED, LINE_END, Translation, Vocabulary, frequent_enough
 
@@ -26,8 +27,9 @@ _LONGEST_PART = 100  # characters
 
 
 def encode_pieces(
-    text: Text, reading: Reading, tokenizer: Tokenizer, min_count: int, threads: int, report: Reporter
-) -> tuple[Corpus, dict[str, int]]:
+    text: Text, reading: Reading, tokenizer: Tokenizer, min_count: int, threads: int, report: Reporter,
+    outline: Outline | None = None,
+) -> tuple[Corpus, dict[str, int]]:  # fmt: skip
     """The corpus of the pieces that occur at least `min_count` times, and every other token with its count."""
     if reading.split != "words":
         raise WordkinError("The tokenizer does the splitting. Leave out --split or --tokenizer.")
@@ -38,10 +40,7 @@ def encode_pieces(
     indent = " " * tokenizer.keeps_spaces
 
     def blocks() -> Iterator[NDArray[np.int32]]:
-        items = (
-            item if isinstance(item, str) else " ".join(map(str, item)) + "\n" for item in read_items(text, reading)
-        )
-        for lines in gathered((indent + line for line in map(str.strip, lines_of(items)) if line), 16 * GROUP):
+        for lines in gathered((line and indent + line for line in plain_lines(text, reading, outline)), 16 * GROUP):
             batch = tokenizer.encode_many(lines, threads=threads)
             counts[:] += np.bincount(batch.ids, minlength=len(counts))
             yield np.insert(batch.ids, batch.bounds[1:], line_end)
@@ -55,7 +54,7 @@ def encode_pieces(
         words = [tokens.pop(number) for number in kept.tolist()]
         return Vocabulary(words, counts[kept], translation, int(counts.sum()), int(np.count_nonzero(counts)))
 
-    corpus = store(blocks(), vocabulary, Splitter(), report)
+    corpus = store(blocks(), vocabulary, Splitter(), report, outline)
     rare = sorted(tokens, key=lambda number: (-counts[number], number))
     return corpus, {tokens[number]: int(counts[number]) for number in rare}
 

@@ -60,7 +60,7 @@ def join_pairs(corpus: Corpus, pairs: Iterable[Pair], min_count: int) -> Corpus:
             yield out[:written]
             corpus.mapped.release_pages()
 
-    return recount(blocks(), list(ids), corpus.splitter, min_count)
+    return recount(blocks(), list(ids), corpus.splitter, min_count, corpus.lines)
 
 
 def _count_pairs(corpus: Corpus, report: Reporter) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -10,6 +10,7 @@ from typing import Any
 from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.output import PathLike
 from wordkin.text.decoding import NotTextError, lines_of, read_blocks
+from wordkin.text.outline import Outline
 from wordkin.text.paths import Source, find_sources
 from wordkin.text.records import RECORD_KINDS, read_field
 from wordkin.text.wrapping import is_hard_wrapped, unwrap
@@ -42,13 +43,18 @@ class Reading:
             raise WordkinError(f"--encoding {self.encoding} is not known. Try latin-1, cp1252 or utf-16.") from error
 
 
-def read_items(text: Text, reading: Reading, verbatim: bool = False) -> Iterator[Item]:
-    """The corpus in order, read once.
+def read_items(text: Text, reading: Reading, verbatim: bool = False, outline: Outline | None = None) -> Iterator[Item]:
+    """The corpus in order, read once. Where each line came from goes into `outline`.
 
     With `verbatim`, line ends stay as they are and none is added: an empty string follows each file or value.
     """
+    items = _items(text, reading, verbatim, outline)
+    return outline.counting(items) if outline else items
+
+
+def _items(text: Text, reading: Reading, verbatim: bool, outline: Outline | None) -> Iterator[Item]:
     if isinstance(text, str | os.PathLike):
-        return _from_files(find_sources([text]), reading, verbatim)
+        return _from_files(find_sources([text]), reading, verbatim, outline)
     if isinstance(text, Mapping | Set | bytes) or hasattr(text, "columns") or not isinstance(text, Iterable):
         raise WordkinError(
             f"A corpus cannot be a {type(text).__name__}. Pass paths, or strings or token lists in a fixed order, "
@@ -57,8 +63,11 @@ def read_items(text: Text, reading: Reading, verbatim: bool = False) -> Iterator
     items: Iterator[Any] = iter(text)
     head = list(itertools.islice(items, 1))
     if head and is_path(head[0]):
-        return _from_files(find_sources([*head, *items]), reading, verbatim)
-    return _from_values(itertools.chain(head, items), reading, verbatim)
+        return _from_files(find_sources([*head, *items]), reading, verbatim, outline)
+    if outline and outline.fields:
+        raise WordkinError(f"Text from Python has no field {outline.fields[0]!r}. Pass a JSON Lines or CSV file.")
+    records = zip(itertools.count(1), itertools.chain(head, items), itertools.repeat(()))
+    return _from_records(None, records, reading, verbatim, outline)
 
 
 def files_of(text: Text | None) -> list[Source]:
@@ -77,11 +86,17 @@ def is_path(item: object) -> bool:
     return looks_like_one or is_folder or os.path.isfile(item)  # noqa: PTH113 (pathlib refuses long names)
 
 
-def _from_values(values: Iterable[Any], reading: Reading, verbatim: bool) -> Iterator[Item]:
-    for number, value in enumerate(values, 1):
+def _from_records(
+    file: str | None, records: Iterable[tuple[int, Any, tuple[str, ...]]], reading: Reading, verbatim: bool,
+    outline: Outline | None,
+) -> Iterator[Item]:  # fmt: skip
+    for number, value, others in records:
+        if outline:
+            outline.begin(file, number, others)
         if isinstance(value, str) and verbatim:
             yield from (value, "")
         elif isinstance(value, str):
+            value = value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value
             yield "".join(unwrap([value])) + "\n" if reading.unit == "paragraph" else value + "\n"
         elif isinstance(value, list):
             yield value
@@ -96,7 +111,7 @@ def _from_values(values: Iterable[Any], reading: Reading, verbatim: bool) -> Ite
             )
 
 
-def _from_files(sources: list[Source], reading: Reading, verbatim: bool) -> Iterator[Item]:
+def _from_files(sources: list[Source], reading: Reading, verbatim: bool, outline: Outline | None) -> Iterator[Item]:
     wrapped, not_text = [], []
     for source in sources:
         has_records = reading.field is not None or source.kind in RECORD_KINDS
@@ -110,8 +125,16 @@ def _from_files(sources: list[Source], reading: Reading, verbatim: bool) -> Iter
             continue
         everything = itertools.chain([first], blocks)
         if has_records:
-            yield from _from_values(read_field(source, lines_of(everything), reading.field), reading, verbatim)
+            records = read_field(source, lines_of(everything), reading.field, outline.fields if outline else ())
+            yield from _from_records(str(source), records, reading, verbatim, outline)
             continue
+        if outline and outline.fields:
+            raise WordkinError(
+                f"{source} is read as plain text, so it has no field {outline.fields[0]!r}. "
+                "If it holds records, name the field with the text, using --field."
+            )
+        if outline:
+            outline.begin(str(source), 1, None)
         if verbatim:
             yield from itertools.chain(everything, [""])
             continue

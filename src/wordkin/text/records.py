@@ -3,7 +3,8 @@
 import csv
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from wordkin.errors import WordkinError, counted, listed, note
@@ -15,22 +16,25 @@ DELIMITERS = "\t;,|"
 _HEAD_LINES = 200  # where a header and a few rows are looked for
 _LONGEST_CELL = 2**31 - 1
 
+_ELEMENT = re.compile(r"[^\s,]")
+
 Value = str | list[Any]
+Record = tuple[int, Value, tuple[str, ...]]
+"""The line that it starts on, its text or tokens, and the values of any other fields that were asked for."""
 
 
-def read_field(source: Source, lines: Iterator[str], field: str | None) -> Iterator[Value]:
-    """The field's values in order. Records that lack it are counted and reported."""
+def read_field(source: Source, lines: Iterator[str], field: str | None, others: Sequence[str] = ()) -> Iterator[Record]:
+    """The records in order. Those with nothing in `field` are counted and reported."""
     head = list(itertools.islice(lines, _HEAD_LINES))
     first = next((line.strip() for line in head if line.strip()), "")
     if not first:
         return
     everything = itertools.chain(head, lines)
     is_json = "json" in source.kind if source.kind in RECORD_KINDS else first.startswith(("{", "["))
-    values = _json_values(source, everything, first, field) if is_json else _csv_values(source, everything, head, field)
     empty = 0
-    for value in values:
-        if value:
-            yield value
+    for record in (_json_values if is_json else _csv_values)(source, everything, head, field, others):
+        if record[1]:
+            yield record
         else:
             empty += 1
     if empty:
@@ -45,6 +49,11 @@ def _no_such_field(source: Source, line: int, field: str | None, names: Iterable
     )
 
 
+def _no_such_other(source: Source, line: int, field: str, names: Iterable[str]) -> WordkinError:
+    found = listed([repr(name[:40]) for name in names], 20)
+    return WordkinError(f"{source}, line {line}: there is no field {field!r} to group records by. Found: {found}.")
+
+
 def _position(names: list[str], field: str | None) -> int | None:
     """An exact match, or else the only one that differs just in case or padding."""
     if field is None or field in names:
@@ -53,8 +62,11 @@ def _position(names: list[str], field: str | None) -> int | None:
     return close[0] if len(close) == 1 else None
 
 
-def _json_values(source: Source, lines: Iterator[str], first: str, field: str | None) -> Iterator[Value]:
-    first_record, found = None, False
+def _json_values(
+    source: Source, lines: Iterator[str], head: list[str], field: str | None, others: Sequence[str]
+) -> Iterator[Record]:
+    first = next(line.strip() for line in head if line.strip())
+    first_record, found, unseen = None, False, set(others)
     for line, record in _json_records(
         source, lines, whole=first in ("[", "{") or (first[0], first[-1]) in (("[", ","), ("[", "{"))
     ):
@@ -67,9 +79,20 @@ def _json_values(source: Source, lines: Iterator[str], first: str, field: str | 
         value, found = None if position is None else record[names[position]], found or position is not None
         if isinstance(value, dict):
             raise WordkinError(f"{source}, line {line}: {field!r} holds an object. Name a field with text or tokens.")
-        yield value if isinstance(value, str | list) else "" if value is None else json.dumps(value)
+        labels = []
+        for other in others:
+            if (position := _position(names, other)) is not None:
+                unseen.discard(other)
+            labels.append("" if position is None else _json_text(record[names[position]]).strip())
+        yield line, value if isinstance(value, list) else _json_text(value), tuple(labels)
     if first_record and not found:
         raise _no_such_field(source, *first_record)
+    if first_record and unseen:
+        raise _no_such_other(source, first_record[0], min(unseen), first_record[2])
+
+
+def _json_text(value: object) -> str:
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def _json_records(source: Source, lines: Iterator[str], whole: bool) -> Iterator[tuple[int, Any]]:
@@ -81,7 +104,18 @@ def _json_records(source: Source, lines: Iterator[str], whole: bool) -> Iterator
             raise WordkinError(
                 f"{source}, line {line}: this is not valid JSON ({reason}). Put one whole object on each line."
             ) from error
-        yield from ((number, record) for record in (value if isinstance(value, list) else [value]))
+        records = value if isinstance(value, list) else [value]
+        starts = _element_lines(text) if whole and records is value else itertools.repeat(number)
+        yield from ((line, record) for record, line in zip(records, starts, strict=False))
+
+
+def _element_lines(array: str) -> Iterator[int]:
+    """The line on which each element of a valid JSON array starts."""
+    decoder, line, start, end = json.JSONDecoder(), 1, 0, array.index("[") + 1
+    while found := _ELEMENT.search(array, end):
+        line, start = line + array.count("\n", start, found.start()), found.start()
+        yield line
+        end = decoder.raw_decode(array, start)[1]
 
 
 def read_rows(
@@ -106,13 +140,21 @@ def read_rows(
         ) from error
 
 
-def _csv_values(source: Source, lines: Iterator[str], head: list[str], field: str | None) -> Iterator[Value]:
+def _csv_values(
+    source: Source, lines: Iterator[str], head: list[str], field: str | None, others: Sequence[str]
+) -> Iterator[Record]:
+    if field == EVERY_CELL and others:
+        raise WordkinError(f"--field '{EVERY_CELL}' is for a table with no header, so it has no field {others[0]!r}.")
     if field == EVERY_CELL:
         delimiter = max(DELIMITERS, key="".join(head).count)
-        yield from (" ".join(row) for _, row in read_rows(source, lines, delimiter))
+        yield from ((line, " ".join(row), ()) for line, row in read_rows(source, lines, delimiter))
         return
     header_line, delimiter, names = _find_header(source, head, field)
-    column = _position(names, field) or 0
+    columns = [_position(names, field) or 0]
+    for other in others:
+        if (column := _position(names, other)) is None:
+            raise _no_such_other(source, header_line, other, names)
+        columns.append(column)
     if any(line.strip(DELIMITERS + " ") for line in head[: header_line - 1]):
         note(f"{source}: the header is on line {header_line}; what stands above it was not read.")
     # Tab-separated files are often written with no quoting at all, and then a cell may start with a quotation mark.
@@ -124,7 +166,8 @@ def _csv_values(source: Source, lines: Iterator[str], head: list[str], field: st
                 f"{source}, line {line}: {counted(len(row), 'cell')}, but the header has {len(names)}. "
                 f"Put quotation marks around text that holds {delimiter!r}."
             )
-        yield row[column].strip() if column < len(row) else ""
+        text, *labels = (row[column].strip() if column < len(row) else "" for column in columns)
+        yield line, text, tuple(labels)
 
 
 def _find_header(source: Source, head: list[str], field: str | None) -> tuple[int, str, list[str]]:

@@ -39,17 +39,21 @@ def is_hard_wrapped(sample: str) -> bool:
 
 
 def unwrap(blocks: Iterable[str]) -> Iterator[str]:
-    """Join each paragraph into one line. A blank line or a deeper indent starts a paragraph."""
-    previous, double_spaced, blanks = "", None, 0
+    """Join each paragraph into one line. A blank line or a deeper indent starts a paragraph.
+
+    Empty lines make up for those that were joined, so each paragraph keeps the number of its first line.
+    """
+    previous, double_spaced, blanks, owed = "", None, 0, 0
     for lines in _batches_of_lines(blocks):
         double_spaced = _blank_between_all(lines) if double_spaced is None else double_spaced
         parts = []
         for line in lines:
             if not line.strip():
-                blanks += 1
+                blanks, owed = blanks + 1, owed + 1
                 continue
-            parts += [" " if previous and blanks <= double_spaced and _continues(previous, line) else "\n", line]
-            previous, blanks = line, 0
+            joins = previous and blanks <= double_spaced and _continues(previous, line)
+            parts += [" " if joins else "\n" * owed, line]
+            previous, blanks, owed = line, 0, owed + 1 if joins else 1
         yield "".join(parts)
 
 

@@ -23,15 +23,20 @@ _KEY = "wordkin-checkpoint"
 _WORTH_KEEPING = 15.0  # seconds: a run with less than this to go is quicker to repeat than to protect
 _SHARE_OF_TIME = 0.02  # that writing may take
 _LONGEST_GAP = 600.0  # seconds
+_WORTH_KEEPING_WHOLE = 3.0  # seconds that one of several runs took
 
 
 class Checkpoint:
-    """The file beside a run's output. `identity` is everything that the result depends on."""
+    """The file beside a run's output. `identity` is everything that the result depends on.
+
+    With `more_follows`, the output waits for other runs too, so this one is also kept when it has finished.
+    """
 
     def __init__(
-        self, output: PathLike, identity: dict[str, Any], state: dict[str, NDArray[Any]], every: float | None
-    ) -> None:
-        self.path = checkpoint_path(output)
+        self, path: Path, identity: dict[str, Any], state: dict[str, NDArray[Any]], every: float | None,
+        more_follows: bool = False,
+    ) -> None:  # fmt: skip
+        self.path, self._more_follows = path, more_follows
         self._identity, self._state, self._every = identity | {"wordkin version": __version__}, state, every
         self._started = self._written = time.monotonic()
         self._writing_took = 0.0
@@ -55,7 +60,11 @@ class Checkpoint:
         except (SafetensorError, ValueError, KeyError, TypeError) as error:
             raise WordkinError(f"{self.path} is damaged. Delete it, and the run starts again.") from error
         position = Position(**saved["position"])
-        note(f"Going on from {self.path}, in epoch {len(position.losses) + 1}.")
+        finished = len(position.losses) == self._identity["epochs"]
+        note(
+            f"Going on from {self.path}, "
+            + ("after its last epoch." if finished else f"in epoch {len(position.losses) + 1}.")
+        )
         return position
 
     def keep_if_due(self, position: Position, seconds_left: float) -> None:
@@ -65,11 +74,19 @@ class Checkpoint:
             growing = min(max((now - self._started) / 4, 1), _LONGEST_GAP)
             gap = max(growing, self._writing_took / _SHARE_OF_TIME) if seconds_left > _WORTH_KEEPING else math.inf
         if now - self._written >= gap:
-            place = dataclasses.asdict(position)
-            about = {"version": VERSION, "identity": self._identity, "position": place}
-            save_tensors(self.path, self._state, _KEY, about | {"checksum": self._checksum(place)})
-            self._written = time.monotonic()
-            self._writing_took = self._written - now
+            self._keep(position)
+
+    def keep_if_more_follows(self, position: Position) -> None:
+        least = _WORTH_KEEPING_WHOLE if self._every is None else self._every
+        if self._more_follows and time.monotonic() - self._started >= least:
+            self._keep(position)
+
+    def _keep(self, position: Position) -> None:
+        started, place = time.monotonic(), dataclasses.asdict(position)
+        about = {"version": VERSION, "identity": self._identity, "position": place}
+        save_tensors(self.path, self._state, _KEY, about | {"checksum": self._checksum(place)})
+        self._written = time.monotonic()
+        self._writing_took = self._written - started
 
     def _checksum(self, position: dict[str, Any]) -> str:
         digest = xxhash.xxh3_64(json.dumps(position).encode())
@@ -78,9 +95,10 @@ class Checkpoint:
         return digest.hexdigest()
 
 
-def checkpoint_path(output: PathLike) -> Path:
+def checkpoint_path(output: PathLike, run: int = 0) -> Path:
+    """Run 0 is the model itself, and the others are its replicas."""
     path = Path(output).expanduser()
-    return path.with_name(path.name + ".checkpoint")
+    return path.with_name(path.name + f".run{run}" * bool(run) + ".checkpoint")
 
 
 def _changes(then: dict[str, Any], now: dict[str, Any]) -> str:

@@ -104,7 +104,7 @@ class Earlier:
         texts = (*(self.origin.growth.earlier_digests if self.origin.growth else ()), self.origin.corpus.digest)
         return [corpus.words[i] for i in np.flatnonzero(is_old | is_frequent)], Growth(texts, len(added), len(rare))
 
-    def extended_by(self, new: Contents, counts: NDArray[np.int64], contexts: NDArray[np.float32]) -> Contents:
+    def extended_by(self, new: Contents, counts: NDArray[np.int64]) -> Contents:
         """The earlier table with the rows that were just trained put in, and those of new words after them."""
         rows = self.rows_of(list(new.words.all))
         added = np.flatnonzero(rows < 0)
@@ -120,7 +120,7 @@ class Earlier:
             words=ListedWords([*self.contents.words.all, *(new.words[i] for i in added.tolist())]),
             vectors=Matrix(merged(self.contents.vectors.whole(), new.vectors.whole())),
             counts=merged(self.counts, counts + self.counts_of(list(new.words.all))),
-            contexts=Matrix(merged(self.contexts, contexts)),
+            contexts=new.contexts and Matrix(merged(self.contexts, new.contexts.whole())),
             origin=new.origin,
             subwords=self.contents.subwords and new.subwords and _both(self.contents.subwords, new.subwords),
         )

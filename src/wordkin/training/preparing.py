@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from wordkin.errors import WordkinError
 from wordkin.progress import Reporter
 from wordkin.text.corpus import Corpus, encode, select
+from wordkin.text.outline import Outline
 from wordkin.text.phrases import Pair, Phrases
 from wordkin.text.reading import Reading, Text
 from wordkin.training.settings import Settings
@@ -33,16 +34,18 @@ class Preparer:
         if self.tokenizer and (self.settings.phrases or self.settings.method == "subword"):
             raise WordkinError("--tokenizer decides what the tokens are, so it cannot go with --phrases or subword.")
 
-    def read(self, text: Text, min_count: int) -> Corpus:
+    def read(self, text: Text, min_count: int, outline: Outline | None = None) -> Corpus:
         if self.tokenizer:
             from wordkin.bpe.corpus import encode_pieces
 
-            corpus, rare = encode_pieces(text, self.reading, self.tokenizer, min_count, self.threads, self.report)
+            corpus, rare = encode_pieces(
+                text, self.reading, self.tokenizer, min_count, self.threads, self.report, outline
+            )
             self.rare_tokens = self.rare_tokens or rare
             return corpus
         if not self.settings.phrases:
-            return encode(text, self.reading, min_count, self.report)
-        return self._with_phrases(encode(text, self.reading, 1, self.report), min_count)
+            return encode(text, self.reading, min_count, self.report, outline)
+        return self._with_phrases(encode(text, self.reading, 1, self.report, outline), min_count)
 
     def read_with_words(self, text: Text, words: list[str]) -> Corpus:
         return select(self.read(text, 1), words)

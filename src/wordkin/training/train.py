@@ -13,22 +13,17 @@ from wordkin.machine import bytes_in, usable_threads
 from wordkin.output import PathLike, check_output
 from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
-from wordkin.table.contents import Contents
 from wordkin.table.files import load
 from wordkin.table.formats.naming import kind_to_write
-from wordkin.table.matrix import Matrix
-from wordkin.table.origin import Origin
 from wordkin.table.table import Table
-from wordkin.table.words import ListedWords
 from wordkin.text.corpus import Corpus, select
 from wordkin.text.paths import Source
 from wordkin.text.reading import Reading, Text, files_of
 from wordkin.training.checkpoint import Checkpoint, checkpoint_path
 from wordkin.training.continuing import Earlier
-from wordkin.training.epochs import Position, run_epochs
+from wordkin.training.fitting import Keeper, train_corpus
 from wordkin.training.preparing import Preparer
 from wordkin.training.settings import Settings, choose_settings
-from wordkin.training.trainer import Trainer
 
 if TYPE_CHECKING:
     from wordkin.bpe import Tokenizer
@@ -75,24 +70,25 @@ def train(
             words, growth = earlier.choose_words(corpus, settings.min_count)
             corpus = select(corpus, words)
         unseen = None if holdout is None else preparer.read_with_words(holdout, corpus.words)
-        trainer = _trainer(corpus, settings, threads, budget, progress, unseen, earlier)
-        identity = _identity(trainer.settings, preparer, corpus, unseen, earlier)
-        checkpoint = None if output is None else Checkpoint(output, identity, trainer.state, checkpoint_every)
-        position = checkpoint.restore() if checkpoint and checkpoint.path.exists() else Position()
-        if resume and not position.chunks:
+        if resume and output is not None and not checkpoint_path(output).exists():
             note("There is no checkpoint to resume from, so training starts at the beginning.")
-        pause = checkpoint.keep_if_due if checkpoint else None
-        run_epochs(trainer, position, corpus.account.tokens_kept, progress, pause)
-        rows = trainer.rows()
 
-    losses = tuple(position.losses), tuple(position.holdout_losses)
-    origin = Origin(trainer.settings.in_use(), corpus.account, trainer.tokens_subsampled, *losses, growth)
-    contents = Contents(
-        ListedWords(corpus.words), Matrix(rows.vectors), corpus.counts, Matrix(rows.contexts), corpus.splitter, origin,
-        subwords=rows.subwords, phrases=preparer.phrases,
-    )  # fmt: skip
+        def keeper(run: int) -> Keeper | None:
+            if output is None:
+                return None
+            path, inputs = checkpoint_path(output, run), _inputs(preparer, corpus, unseen, earlier)
+            return lambda trainer: Checkpoint(path, trainer.settings.in_use() | inputs, trainer.state, checkpoint_every)
+
+        contents = train_corpus(
+            corpus, settings, threads, progress, memory=budget, holdout=unseen, earlier=earlier, keeper=keeper(0)
+        ).contents
+
+    assert contents.origin
+    contents = dataclasses.replace(
+        contents, origin=dataclasses.replace(contents.origin, growth=growth), phrases=preparer.phrases
+    )
     if earlier:
-        contents = earlier.extended_by(contents, corpus.counts, rows.contexts)
+        contents = earlier.extended_by(contents, corpus.counts)
     elif preparer.tokenizer:
         from wordkin.bpe.corpus import with_every_token
 
@@ -142,25 +138,9 @@ def _tokenizer(given: "Tokenizer | PathLike | None", earlier: Earlier | None) ->
     return given
 
 
-def _trainer(
-    corpus: Corpus, settings: Settings, threads: int, memory: int | None, report: Reporter,
-    holdout: Corpus | None, earlier: Earlier | None,
-) -> Trainer:  # fmt: skip
-    if settings.method == "glove":
-        from wordkin.training.glove.trainer import GloveTrainer
-
-        return GloveTrainer(corpus, settings, threads, memory, report, holdout)
-    from wordkin.training.word2vec.plan import make_plan
-    from wordkin.training.word2vec.trainer import Word2VecTrainer
-
-    return Word2VecTrainer(corpus, settings, make_plan(corpus, settings), threads, holdout, earlier)
-
-
-def _identity(
-    settings: Settings, preparer: Preparer, corpus: Corpus, holdout: Corpus | None, earlier: Earlier | None
-) -> dict[str, Any]:
-    """Everything that the result depends on, under the names that a refusal to resume uses."""
-    return settings.in_use() | {
+def _inputs(preparer: Preparer, corpus: Corpus, holdout: Corpus | None, earlier: Earlier | None) -> dict[str, Any]:
+    """What the result depends on besides the settings, under the names that a refusal to resume uses."""
+    return {
         "training text": corpus.account.digest,
         "holdout text": holdout and holdout.account.digest,
         "--from model": earlier and earlier.digest,
