@@ -76,7 +76,7 @@ class Lines:
 
     def parts(self, which: Any = slice(None)) -> NDArray[np.int64]:
         """The outline's part for each line, or for the lines that `which` indexes."""
-        return np.searchsorted(self.outline.parts[:, START], self.numbers[which], side="right") - 1
+        return np.asarray(np.searchsorted(self.outline.parts[:, START], self.numbers[which], side="right") - 1)
 
     def places(self, which: Any = slice(None)) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """For those lines, the file's index in `outline.files` and the line number in that file."""

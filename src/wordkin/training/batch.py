@@ -46,7 +46,7 @@ def train_jobs(
     corpus: Corpus, documents: Documents, jobs: Sequence[Job], threads: int, report: Reporter = silent,
     memory: int | None = None, name: str = "run",
 ) -> Iterator[Table]:  # fmt: skip
-    """Each job's table, in order. A thread for each model is faster than all threads on one, and gives the same bits."""
+    """Each job's table, in order. A thread for each model is faster than all on one, and gives the same bits."""
     workers = min(threads, len(jobs), _most_at_once(corpus, jobs[0].settings))
     shares, stop = [0.0] * len(jobs), threading.Event()
 

@@ -60,11 +60,7 @@ class Checkpoint:
         except (SafetensorError, ValueError, KeyError, TypeError) as error:
             raise WordkinError(f"{self.path} is damaged. Delete it, and the run starts again.") from error
         position = Position(**saved["position"])
-        finished = len(position.losses) == self._identity["epochs"]
-        note(
-            f"Going on from {self.path}, "
-            + ("after its last epoch." if finished else f"in epoch {len(position.losses) + 1}.")
-        )
+        note(f"Going on from {self.path}, in epoch {min(len(position.losses) + 1, self._identity['epochs'])}.")
         return position
 
     def keep_if_due(self, position: Position, seconds_left: float) -> None:
