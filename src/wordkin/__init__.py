@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from wordkin.context.encoding.encoder import Encoder
     from wordkin.context.encoding.loading import load_encoder
     from wordkin.measure.analogies.audit import audit
+    from wordkin.measure.concordance.concordance import concordance
+    from wordkin.measure.evidence.why import why
     from wordkin.measure.similarity.score import score
     from wordkin.table.files import load
     from wordkin.table.table import Table
@@ -23,11 +25,13 @@ __all__ = [
     "WordkinError",
     "WordkinWarning",
     "audit",
+    "concordance",
     "cooccurrence",
     "load",
     "load_encoder",
     "score",
     "train",
+    "why",
 ]
 
 # Imported on first use, so that a query never waits for the compiler to load.
@@ -35,11 +39,13 @@ _HOMES = {
     "Encoder": "wordkin.context.encoding.encoder",
     "Table": "wordkin.table.table",
     "audit": "wordkin.measure.analogies.audit",
+    "concordance": "wordkin.measure.concordance.concordance",
     "cooccurrence": "wordkin.training.glove.matrix",
     "load": "wordkin.table.files",
     "load_encoder": "wordkin.context.encoding.loading",
     "score": "wordkin.measure.similarity.score",
     "train": "wordkin.training.train",
+    "why": "wordkin.measure.evidence.why",
 }
 
 

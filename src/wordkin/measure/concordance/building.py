@@ -1,0 +1,150 @@
+"""Reading a corpus into an index. Only this module of the package needs the compiler."""
+
+import dataclasses
+import json
+import tempfile
+from array import array
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordkin.errors import WordkinError, collected_notes
+from wordkin.machine import usable_threads
+from wordkin.measure.concordance.index import Index, Numbers
+from wordkin.measure.concordance.recipe import Recipe
+from wordkin.progress import Progress, Reporter
+from wordkin.results import plain
+from wordkin.scratch import Scratch
+from wordkin.simd.jit import announce_compiling, kernel
+from wordkin.table.words import PackedWords
+from wordkin.text.account import Account
+from wordkin.text.corpus import Corpus, select
+from wordkin.text.documents import find_documents, outline_for
+from wordkin.text.outline import Lines
+from wordkin.text.passages import read_passages
+from wordkin.text.reading import Reading, Text
+from wordkin.training.preparing import Preparer
+from wordkin.training.settings import choose_settings
+
+_BATCH = 1 << 20  # bytes of text
+
+
+def build(recipe: Recipe, text: Text, names: list[str], report: Reporter) -> Index:
+    """`text` is read twice or more. `names` are those of its files."""
+    reading, origin = recipe.reading, recipe.contents.origin
+    with announce_compiling(report):
+        with collected_notes() as notes:
+            corpus, account = _encode(recipe, text, reading, report)
+        if origin and reading.unit == "auto" and _only_lines_differ(account, origin.corpus):
+            # A model does not record --unit, but its count of lines gives it away.
+            other = dataclasses.replace(reading, unit="paragraph" if account.lines > origin.corpus.lines else "line")
+            with collected_notes() as other_notes:
+                again = _encode(recipe, text, other, report)
+            if again[1].digest == origin.corpus.digest:
+                reading, notes, (corpus, account) = other, other_notes, again
+        documents = find_documents(corpus, recipe.document)
+        word_starts = np.append(0, corpus.counts.cumsum())
+        positions = _positions(corpus.ids, word_starts)
+    lines, words = documents.lines, PackedWords.pack(corpus.words)
+    files, line_numbers = lines.places()
+    places = {name: place for place, name in enumerate(names)}
+    in_order = np.array([-1 if name is None else places[name] for name in lines.outline.files], np.int32)
+    values = documents.values(recipe.by) if recipe.by else []
+    groups = {value: number for number, value in enumerate(dict.fromkeys(values))}
+    about: dict[str, Any] = {"account": plain(account), "document": documents.meaning, "documents": len(documents)}
+    return Index(
+        about | {"notes": notes, "groups": list(groups)},
+        corpus.ids,
+        positions,
+        word_starts,
+        np.frombuffer(words.text, np.uint8),
+        words.offsets,
+        words.order,
+        np.append(0, lines.ends),
+        *_store_text(_line_texts(text, reading, lines, bool(names)), len(lines), report),
+        in_order[files],
+        line_numbers,
+        documents.of_line.astype(np.int32),
+        np.array([groups[value] for value in values], np.int32),
+    )
+
+
+def _encode(recipe: Recipe, text: Text, reading: Reading, report: Reporter) -> tuple[Corpus, Account]:
+    """The corpus with every word, and the account that training would have given of it."""
+    contents, tokenizer = recipe.contents, None
+    if contents.tokenizer is not None:
+        from wordkin.bpe.files import from_document
+
+        tokenizer = from_document(json.loads(contents.tokenizer))
+    phrasing = {"phrases": True, "phrase_passes": len(contents.phrases.passes)} if contents.phrases else {}
+    preparer = Preparer(
+        reading, choose_settings(None, **phrasing), usable_threads(None), report, tokenizer, contents.phrases
+    )
+    corpus = preparer.read(text, 1, outline_for(recipe.document, reading, *filter(None, [recipe.by])))
+    if contents.origin and contents.origin.growth:
+        kept = [word for word in corpus.words if contents.words.find(word) is not None]
+    else:
+        kept = corpus.words[: np.count_nonzero(corpus.counts >= recipe.min_count)]
+    return corpus, (select(corpus, kept) if 0 < len(kept) < len(corpus.words) else corpus).account
+
+
+def _only_lines_differ(found: Account, trained: Account) -> bool:
+    return found.lines != trained.lines and dataclasses.replace(found, lines=0, digest="") == dataclasses.replace(
+        trained, lines=0, digest=""
+    )
+
+
+def _line_texts(text: Text, reading: Reading, lines: Lines, from_files: bool) -> Iterator[str]:
+    """The text of each encoded line. Plain files are read as they stand, so that a word's own line can be told."""
+    plain_files = from_files and reading.field is None
+    names, (files, numbers) = list(lines.outline.files), lines.places()
+    starts: Iterator[object] = map(int, lines.numbers)
+    if plain_files:
+        reading = dataclasses.replace(reading, unit="line")
+        starts = ((names[file], int(number)) for file, number in zip(files, numbers, strict=True))
+    parts: list[str] = []
+    start, last_line = next(starts), 0
+    for passage in read_passages(text, reading):
+        if start == ((passage.file, passage.line) if plain_files else passage.number):
+            if parts:
+                yield "".join(parts)
+            parts, start, last_line = [passage.text], next(starts, None), passage.line
+        elif plain_files and parts and any(map(str.isalnum, passage.text)):
+            parts += ["\n" * max(passage.line - last_line, 1), passage.text]
+            last_line = passage.line
+    yield "".join(parts)
+
+
+def _store_text(texts: Iterator[str], lines: int, report: Reporter) -> tuple[NDArray[np.uint8], Numbers]:
+    starts, batch = array("q", [0]), bytearray()
+    with Scratch("the corpus's text") as stored, collected_notes():  # the first reading made the same notes
+        for text in texts:
+            batch += text.encode()
+            starts.append(stored.size + len(batch))
+            if len(batch) > _BATCH:
+                stored.append(np.frombuffer(batch, np.uint8))
+                batch = bytearray()
+                report(Progress("indexing", len(starts), lines, "lines"))
+        stored.append(np.frombuffer(batch + b"\n", np.uint8))
+        if len(starts) != lines + 1:
+            raise WordkinError("The corpus changed while it was being read. Try again once it is still.")
+        return stored.mapped(np.uint8).values, np.frombuffer(starts, np.int64)
+
+
+def _positions(ids: NDArray[np.int32], word_starts: Numbers) -> NDArray[np.integer]:
+    with tempfile.TemporaryFile(prefix="wordkin-") as file:
+        kind = np.uint32 if len(ids) < 2**32 else np.int64
+        positions: NDArray[np.integer] = np.asarray(np.memmap(file, kind, "w+", shape=int(word_starts[-1])))
+    _deal(ids, word_starts.copy(), positions)
+    return positions
+
+
+@kernel
+def _deal(ids: NDArray[np.int32], free: Numbers, positions: NDArray[np.integer]) -> None:
+    for position in range(len(ids)):
+        word = ids[position]
+        if word >= 0:
+            positions[free[word]] = position
+            free[word] += 1
