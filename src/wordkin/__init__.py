@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 from wordkin.errors import UnknownWordError, WordkinError, WordkinWarning
 
 if TYPE_CHECKING:
+    from wordkin.context.characters.training import charlm
     from wordkin.context.encoding.encoder import Encoder
     from wordkin.context.encoding.loading import load_encoder
+    from wordkin.context.probing.probe import probe
     from wordkin.measure.analogies.audit import audit
     from wordkin.measure.concordance.concordance import concordance
     from wordkin.measure.evidence.why import why
@@ -25,10 +27,12 @@ __all__ = [
     "WordkinError",
     "WordkinWarning",
     "audit",
+    "charlm",
     "concordance",
     "cooccurrence",
     "load",
     "load_encoder",
+    "probe",
     "score",
     "train",
     "why",
@@ -40,9 +44,11 @@ _HOMES = {
     "Table": "wordkin.table.table",
     "audit": "wordkin.measure.analogies.audit",
     "concordance": "wordkin.measure.concordance.concordance",
+    "charlm": "wordkin.context.characters.training",
     "cooccurrence": "wordkin.training.glove.matrix",
     "load": "wordkin.table.files",
     "load_encoder": "wordkin.context.encoding.loading",
+    "probe": "wordkin.context.probing.probe",
     "score": "wordkin.measure.similarity.score",
     "train": "wordkin.training.train",
     "why": "wordkin.measure.evidence.why",

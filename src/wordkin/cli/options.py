@@ -27,3 +27,4 @@ Split = Annotated[
     str, Option(metavar="words|whitespace", help="whitespace takes prepared tokens or item IDs as they are.")
 ]
 KeepCase = Annotated[bool, Option("--keep-case", help="Do not lower-case words.")]
+Device = Annotated[str, Option(help="Where a transformer runs: cpu, or a GPU such as cuda, cuda:1 or mps.")]

@@ -2,6 +2,7 @@
 
 import os
 
+from wordkin.context.characters.model import is_character_model, load_character_model
 from wordkin.context.encoding.encoder import Encoder
 from wordkin.context.encoding.extra import has_bfloat16, torch_device
 from wordkin.errors import WordkinError
@@ -24,6 +25,8 @@ def load_encoder(model: PathLike, *, device: str = "cpu", precision: str = "auto
             f"{model} is {'not a transformer' if os.path.exists(model) else 'no file or folder'}. "  # noqa: PTH110
             "Give a model's folder, or its name, as in hf:distilbert/distilbert-base-uncased."
         )
+    if is_character_model(model):
+        return load_character_model(model).encoder(os.fspath(model), device)
     place = torch_device(device)
     from wordkin.context.pretrained.reading import read_pretrained
 
@@ -34,7 +37,7 @@ def load_encoder(model: PathLike, *, device: str = "cpu", precision: str = "auto
 
 def is_encoder(model: PathLike) -> bool:
     """Whether this names a transformer, rather than a static table. It needs no torch."""
-    return is_model(model)
+    return is_model(model) or is_character_model(model)
 
 
 def as_encoder(model: Model) -> Encoder:

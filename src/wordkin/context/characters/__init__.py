@@ -1,0 +1,1 @@
+"""The small character transformer: its network, its training, its file and its encoder."""

@@ -1,0 +1,1 @@
+"""Word arithmetic at every layer of every model, on text that was held out."""
