@@ -3,7 +3,7 @@
 import itertools
 import os
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,6 +69,11 @@ class Candidates:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def runs(self) -> Iterator["Candidates"]:
+        """Those of the same words that each of the table's runs has."""
+        for run in self._table.subset(len(self)).runs if self._table.runs else ():
+            yield Candidates(self._name, run, None, self._match_case)
 
     def find(self, words: Sequence[str]) -> NDArray[np.int32]:
         """Each word's label. A word whose vector is zero has no direction, and is as good as UNKNOWN."""

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.table.uncertainty import student
+
 Interval = tuple[float, float]
 _Z = 1.959964
 
@@ -48,7 +50,7 @@ class Dyads:
         variance = np.square(by_part).sum() - np.square(np.bincount(self._twins, split)).sum()
         variance = max(variance, np.square(np.bincount(self._twins, errors)).sum())
         # Errors are measured from the sample's own mean, which hides about 4 / parts of the variance.
-        return _student(self._units - 1) * math.sqrt(variance * (1 + 4 / self._units))
+        return student(self._units - 1, 0.95) * math.sqrt(variance * (1 + 4 / self._units))
 
     def share_interval(self, share: float, errors: NDArray[np.float64]) -> Interval:
         """Wilson's interval, for the number of independent items that would be as uncertain as these."""
@@ -65,9 +67,3 @@ class Dyads:
 
 def span(interval: Interval, form: str = ".3f") -> str:
     return f"{interval[0]:{form}} to {interval[1]:{form}}"
-
-
-def _student(freedom: int) -> float:
-    """Student's 97.5% point by Fisher's series, within 1% from 2 degrees on. SciPy would take longer to import."""
-    terms = (_Z, 2.372272, 2.822499, 2.555850, 1.589534)
-    return sum(term / freedom**power for power, term in enumerate(terms))

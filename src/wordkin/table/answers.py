@@ -2,15 +2,17 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.errors import counted, listed
-from wordkin.results import Grid, Identifier, Layout, Records, Result
+from wordkin.results import Grid, Identifier, Layout, Records, Result, plain
+from wordkin.table.uncertainty import Spread
 
+TOP = 10
 _SHOWN_NUMBERS = 6
 _SHOWN_QUERIES = 20
 
@@ -21,6 +23,26 @@ Item = TypeVar("Item")
 class Hit:
     word: str
     score: float
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedHit(Hit):
+    """A hit from a table that has runs."""
+
+    spread: Spread
+    in_top_ten: int
+    """How many of the runs have the word among their first ten."""
+
+
+@dataclass(frozen=True)
+class Votes:
+    agreeing: int
+    runs: int
+    lacking: int
+
+    def __str__(self) -> str:
+        lacking = f", and {self.lacking} had no vector for a word" * bool(self.lacking)
+        return f"{self.agreeing} of the {self.runs} runs agree{lacking}."
 
 
 @dataclass(frozen=True)
@@ -65,10 +87,12 @@ class Neighbours(_Listing[Hit]):
         return self.hits
 
     def layout(self) -> Layout:
-        return [Grid(_ranked(self.hits), ("", f"nearest to {self.query}", "cosine")), *map(str, self.composed)]
+        rows = [(rank, hit.word, hit.score, *_check_cells(hit)) for rank, hit in enumerate(self.hits, 1)]
+        grid = Grid(rows, ("", f"nearest to {self.query}", "cosine", *_check_header(self.hits)))
+        return [grid, *_check_notes(self.hits), *map(str, self.composed)]
 
     def records(self) -> Records:
-        return ("rank", "word", "score"), _ranked(self.hits)
+        return _columns(self.hits), _ranked(self.hits)
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,16 +105,24 @@ class NeighbourLists(_Listing[Neighbours]):
         return self.lists
 
     def layout(self) -> Layout:
+        def named(hit: Hit) -> str:
+            return f"{hit.word} {hit.in_top_ten}/{hit.spread.runs}" if isinstance(hit, CheckedHit) else hit.word
+
         rows = [
-            (near.query + " (composed)" * bool(near.composed), listed([hit.word for hit in near], 10))
+            (near.query + " (composed)" * bool(near.composed), listed([named(hit) for hit in near], 10))
             for near in self.lists[:_SHOWN_QUERIES]
         ]
         rest = len(self.lists) - len(rows)
-        return [Grid(rows, ("query", "nearest")), *[f"And {rest:,} more."] * bool(rest)]
+        title = "nearest" + ", and the runs that have each in their top ten" * _are_checked(self._all_hits())
+        return [Grid(rows, ("query", title)), *[f"And {rest:,} more."] * bool(rest)]
 
     def records(self) -> Records:
+        columns = ("number", "query", *_columns(self._all_hits()))
         rows = [(number, near.query, *row) for number, near in enumerate(self.lists) for row in _ranked(near.hits)]
-        return ("number", "query", "rank", "word", "score"), rows
+        return columns, [(*row, *[None] * (len(columns) - len(row))) for row in rows]
+
+    def _all_hits(self) -> list[Hit]:
+        return [hit for near in self.lists for hit in near.hits[:1]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,13 +131,14 @@ class OddOneOut(Result):
     hits: tuple[Hit, ...]
     """Each word's cosine with the group's mean direction, lowest first."""
     composed: tuple[Composed, ...] = ()
+    votes: Votes | None = None
 
     def layout(self) -> Layout:
         grid = Grid([(hit.word, hit.score) for hit in self.hits], ("word", "cosine with the mean"))
-        return [f"The odd one out is {self.word!r}.", grid, *map(str, self.composed)]
+        return [f"The odd one out is {self.word!r}. {self.votes or ''}".rstrip(), grid, *map(str, self.composed)]
 
     def records(self) -> Records:
-        return ("rank", "word", "score"), _ranked(self.hits)
+        return _columns(self.hits), _ranked(self.hits)
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,9 +147,16 @@ class Cosine(Result):
     second: str
     score: float
     composed: tuple[Composed, ...] = ()
+    spread: Spread | None = None
 
     def layout(self) -> Layout:
-        return [f"The cosine of {self.first!r} and {self.second!r} is {self.score:.3f}.", *map(str, self.composed)]
+        text = f"The cosine of {self.first!r} and {self.second!r} is {self.score:.3f}."
+        return [f"{text} {self.spread.sentence()}" if self.spread else text, *map(str, self.composed)]
+
+    def records(self) -> Records:
+        fields = {"first": self.first, "second": self.second, "score": self.score, "composed": plain(self.composed)}
+        fields |= plain(self.spread) or {}
+        return list(fields), [list(fields.values())]
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,21 +170,31 @@ class Analogy(Result):
     composed: tuple[Composed, ...] = ()
 
     def layout(self) -> Layout:
-        def cells(hit: Hit | None) -> tuple[str | None, float | None]:
-            return (None, None) if hit is None else (hit.word + " *" * (hit.word in self.inputs), hit.score)
+        figures = ("cosine", *_check_header(self.allowed))
+
+        def cells(hit: Hit | None) -> tuple[object, ...]:
+            if hit is None:
+                return (None,) * (1 + len(figures))
+            return hit.word + " *" * (hit.word in self.inputs), hit.score, *_check_cells(hit)
 
         pairs = itertools.zip_longest(self.excluded, self.allowed)
         rows = [(rank, *cells(left), "", *cells(right)) for rank, (left, right) in enumerate(pairs, 1)]
-        grid = Grid(rows, ("", "inputs excluded", "cosine", "", "inputs allowed", "cosine"))
-        if not self.excluded or self.excluded[0] == self.allowed[0]:
+        grid = Grid(rows, ("", "inputs excluded", *figures, "", "inputs allowed", *figures))
+        if not self.excluded or self.excluded[0].word == self.allowed[0].word:
             verdict = "* is an input word." + " The first answer is the same under both rules." * bool(self.excluded)
         else:
             verdict = f"* is an input word. {self.excluded[0].word!r} comes first only when the inputs are excluded."
-        return [self.expression, grid, verdict, *map(str, self.composed)]
+        return [
+            self.expression,
+            grid,
+            verdict,
+            *_check_notes([*self.excluded, *self.allowed]),
+            *map(str, self.composed),
+        ]
 
     def records(self) -> Records:
         rules = {"excluded": self.excluded, "allowed": self.allowed}
-        return ("inputs", "rank", "word", "score"), [(rule, *row) for rule in rules for row in _ranked(rules[rule])]
+        return ("inputs", *_columns(self.allowed)), [(rule, *row) for rule in rules for row in _ranked(rules[rule])]
 
 
 @dataclass(frozen=True, repr=False)
@@ -177,5 +227,36 @@ def table_size(words: int, dim: int) -> str:
     return f"{counted(words, 'word')} × {counted(dim, 'dimension')} = {counted(words * dim, 'parameter')}"
 
 
-def _ranked(hits: Sequence[Hit]) -> list[tuple[int, str, float]]:
-    return [(rank, hit.word, hit.score) for rank, hit in enumerate(hits, 1)]
+def _are_checked(hits: Sequence[Hit]) -> bool:
+    return any(isinstance(hit, CheckedHit) for hit in hits)
+
+
+def _columns(hits: Sequence[Hit]) -> tuple[str, ...]:
+    return ("rank", "word", "score", *("mean", "low", "high", "runs", "lacking", "in_top_ten") * _are_checked(hits))
+
+
+def _ranked(hits: Sequence[Hit]) -> list[tuple[object, ...]]:
+    def checks(hit: Hit) -> tuple[object, ...]:
+        return (*astuple(hit.spread), hit.in_top_ten) if isinstance(hit, CheckedHit) else ()
+
+    return [(rank, hit.word, hit.score, *checks(hit)) for rank, hit in enumerate(hits, 1)]
+
+
+def _check_header(hits: Sequence[Hit]) -> tuple[str, ...]:
+    return ("90% interval", "in top ten") * _are_checked(hits)
+
+
+def _check_cells(hit: Hit) -> tuple[str, ...]:
+    if not isinstance(hit, CheckedHit):
+        return ()
+    lacking = f" ({hit.spread.lacking} lack)" * bool(hit.spread.lacking)
+    return hit.spread.span(), f"{hit.in_top_ten:>{len(str(hit.spread.runs))}} of {hit.spread.runs}{lacking}"
+
+
+def _check_notes(hits: Sequence[Hit]) -> list[str]:
+    spreads = [hit.spread for hit in hits if isinstance(hit, CheckedHit)]
+    if not spreads:
+        return []
+    lacking = ' "lack" counts the runs with no vector for that word, or for one in the query.'
+    text = f"Intervals and counts are over {spreads[0].runs} runs on documents drawn with replacement."
+    return [text + lacking * any(spread.lacking for spread in spreads)]

@@ -1,5 +1,6 @@
 """Everything that a table holds. File formats read and write this, and `Table` answers questions from it."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 from wordkin.errors import WordkinError
 from wordkin.table.matrix import Matrix
 from wordkin.table.origin import Origin
+from wordkin.table.runs import Runs
 from wordkin.table.subwords import Subwords
-from wordkin.table.words import ListedWords, Words
+from wordkin.table.words import ChosenWords, ListedWords, Words
 from wordkin.text.phrases import Phrases
 from wordkin.text.splitting import Splitter
 
@@ -28,6 +30,7 @@ class Contents:
     subwords: Subwords | None = None
     """Rows for character n-grams. `vectors` already has them averaged in; they serve unseen words."""
     phrases: Phrases | None = None
+    runs: Runs | None = None
     format: str | None = None
     """The kind of file that this was read from, unless it was a .wordkin file."""
     oddities: tuple[str, ...] = ()
@@ -47,6 +50,24 @@ class Contents:
             )
         if self.subwords is not None and self.subwords.vectors.shape[1:] != shape[1:]:
             raise WordkinError(f"The n-gram vectors have shape {self.subwords.vectors.shape}; the words' is {shape}.")
+        for replica in self.runs.replicas if self.runs else ():
+            if replica.counts.shape != (rows,) or replica.vectors.shape != (np.count_nonzero(replica.counts), shape[1]):
+                raise WordkinError(f"A run has vectors of shape {replica.vectors.shape}, which do not fit its counts.")
+
+    @functools.cached_property
+    def replicas(self) -> tuple["Contents", ...]:
+        """Each run as a table of the words that it has."""
+        return tuple(
+            Contents(
+                ChosenWords(self.words, np.flatnonzero(replica.counts)),
+                replica.vectors,
+                replica.counts[replica.counts > 0],
+                splitter=self.splitter,
+                tokenizer=self.tokenizer,
+                phrases=self.phrases,
+            )
+            for replica in (self.runs.replicas if self.runs else ())
+        )
 
     @property
     def trained_rows(self) -> int:
@@ -56,16 +77,13 @@ class Contents:
 
     def only(self, rows: Sequence[int]) -> "Contents":
         """The same table with just these rows."""
-
-        def part(matrix: Matrix) -> Matrix:
-            return Matrix(matrix.first(len(rows)) if rows == range(len(rows)) else matrix.rows(rows))
-
         return replace(
             self,
             words=ListedWords(self.words[row] for row in rows),
-            vectors=part(self.vectors),
+            vectors=self.vectors.part(rows),
             counts=None if self.counts is None else self.counts[np.asarray(rows)],
-            contexts=self.contexts and part(self.contexts),
+            contexts=self.contexts and self.contexts.part(rows),
+            runs=self.runs and self.runs.only(rows),
         )
 
     def first(self, limit: int | None) -> "Contents":

@@ -1,5 +1,6 @@
 """What a table holds and how it was made."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +10,12 @@ from wordkin.results import Grid, Layout, Records, Result
 from wordkin.table.answers import table_size
 from wordkin.table.contents import Contents
 from wordkin.table.origin import Origin
+from wordkin.table.runs import Resampling
 from wordkin.text.splitting import Splitter
 
 _FIRST_WORDS = 8
 _SHOWN_LOSSES = 10
+_STEADY = 0.3  # of a word's neighbours; below this, its list is mostly an accident of the sample
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +33,8 @@ class Info(Result):
     phrases: tuple[str, ...]
     format: str | None
     oddities: tuple[str, ...]
+    runs: int
+    resampling: Resampling | None
 
     def layout(self) -> Layout:
         held = {
@@ -37,12 +42,13 @@ class Info(Result):
             "context vectors": self.has_contexts,
             "a tokenizer": self.has_tokenizer,
             counted(self.ngram_rows, "n-gram row"): self.ngram_rows,
+            counted(self.runs, "run"): self.runs,
         }
         extras = [name for name in held if held[name]]
         facts = [
             *[("format", self.format or "")] * bool(self.format),
             ("table", table_size(self.words, self.dim)),
-            ("also holds", " and ".join(extras) or "nothing else"),
+            ("also holds", ", ".join([*extras[:-2], " and ".join(extras[-2:])]) or "nothing else"),
             ("first words", " ".join(self.first_words)),
             ("splitting", "by its tokenizer" if self.has_tokenizer else self.splitter.describe()),
             *[("phrases", listed(self.phrases))] * bool(self.phrases),
@@ -50,7 +56,8 @@ class Info(Result):
         ]
         if self.training is None:
             return [Grid(facts)]
-        return [Grid(facts + _training_facts(self.training)), _account(self.training)]
+        runs = _stability(self.resampling) if self.resampling else []
+        return [Grid(facts + _training_facts(self.training)), _account(self.training), *runs]
 
     def records(self) -> Records:
         fields = self.to_dict()
@@ -76,6 +83,8 @@ def describe(contents: Contents) -> Info:
         phrases=contents.phrases.all() if contents.phrases else (),
         format=contents.format,
         oddities=oddities,
+        runs=len(contents.runs.replicas) if contents.runs else 0,
+        resampling=contents.runs.resampling if contents.runs else None,
     )
 
 
@@ -95,6 +104,26 @@ def _losses(values: tuple[float, ...]) -> str:
     if len(losses) > _SHOWN_LOSSES:
         losses[_SHOWN_LOSSES // 2 : -_SHOWN_LOSSES // 2] = ["…"]
     return " ".join(losses)
+
+
+def _stability(resampling: Resampling) -> Layout:
+    bands = resampling.stability[::-1]
+    rows = [
+        (f"{band.least:,} to {band.most:,}", band.words, f"{10 * band.kept:.1f} of 10", f"{band.lacking:.0%}")
+        for band in bands
+    ]
+    steady = list(itertools.takewhile(lambda band: band.kept >= _STEADY, bands))
+    if len(steady) == len(bands):
+        verdict = "Even the rarest words keep 3 of their 10 neighbours from run to run."
+    else:
+        words = f"Words seen under {counted(steady[-1].least, 'time')}" if steady else "Even the commonest words"
+        verdict = f"{words} keep fewer than 3 of their 10 neighbours: this corpus says little about them."
+    copies = f" Of those, {resampling.duplicates:,} repeat another." * bool(resampling.duplicates)
+    return [
+        f"The runs draw from {counted(resampling.documents, 'document')}, each {resampling.document}.{copies}",
+        Grid(rows, ("times seen", "words", "neighbours kept by a run", "runs that lack the word")),
+        verdict,
+    ]
 
 
 def _account(origin: Origin) -> Grid:

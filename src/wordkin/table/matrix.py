@@ -29,6 +29,10 @@ class Matrix:
         """A copy of these rows."""
         return self._values[np.asarray(ids, np.intp)]
 
+    def part(self, ids: Rows) -> "Matrix":
+        """Just these rows. The first so many need no copy."""
+        return Matrix(self.first(len(ids)) if np.array_equal(ids, np.arange(len(ids))) else self.rows(ids))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Matrix, (self.whole(),)
 

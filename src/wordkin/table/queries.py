@@ -25,7 +25,7 @@ _OPERATOR = re.compile(r"\S\s+[-+−–]\s+\S")  # without its spaces, an unknow
 
 
 @dataclass(frozen=True)
-class _Aim:
+class Aim:
     name: str
     direction: NDArray[np.float64]
     parts: Sequence[Found] = ()
@@ -41,46 +41,46 @@ class _Aim:
 
 class Queries:
     def __init__(self, contents: Contents, finder: Finder) -> None:
-        self._contents, self._finder = contents, finder
+        self.contents, self.finder = contents, finder
 
     def cosine(self, first: Query, second: Query) -> Cosine:
-        a, b = self._aim(first), self._aim(second)
+        a, b = self.aim(first), self.aim(second)
         return Cosine(a.name, b.name, float(np.float32(a.direction @ b.direction)), a.composed + b.composed)
 
     def nearest(self, queries: Iterable[Query], k: int, within: Within) -> list[Neighbours]:
-        aims = [self._aim(query) for query in queries]
+        aims = [self.aim(query) for query in queries]
         return [
-            Neighbours(aim.name, self._hits(ranked, k, aim.rows), aim.composed)
-            for aim, ranked in zip(aims, self._ranked(aims, k, within), strict=True)
+            Neighbours(aim.name, self.hits(ranked, k, aim.rows), aim.composed)
+            for aim, ranked in zip(aims, self.ranked(aims, k, within), strict=True)
         ]
 
     def analogy(self, expression: str, k: int, within: Within) -> Analogy:
-        aim = self._sum(expression)
-        [ranked] = self._ranked([aim], k, within)
+        aim = self.sum(expression)
+        [ranked] = self.ranked([aim], k, within)
         inputs = tuple(name for part in aim.parts for name in (part.composed and part.composed.pieces) or [part.name])
-        return Analogy(aim.name, inputs, self._hits(ranked, k, aim.rows), self._hits(ranked, k, set()), aim.composed)
+        return Analogy(aim.name, inputs, self.hits(ranked, k, aim.rows), self.hits(ranked, k, set()), aim.composed)
 
     def odd_one_out(self, words: Iterable[str]) -> OddOneOut:
-        parts = [self._finder.require(word) for word in many(words)]
+        parts = [self.finder.require(word) for word in many(words)]
         if len(parts) < 3:
             raise WordkinError(f"An odd one out takes three words or more, not {len(parts)}.")
         centre = _unit(np.sum([_direction(part) for part in parts], axis=0), "The mean of these words", 1e-6)
         vectors = np.array([part.vector for part in parts])
         scores = cosines(vectors, np.broadcast_to(centre, vectors.shape))
         hits = tuple(Hit(parts[i].name, float(scores[i])) for i in np.argsort(scores, kind="stable"))
-        return OddOneOut(hits[0].word, hits, _Aim("", centre, parts).composed)
+        return OddOneOut(hits[0].word, hits, Aim("", centre, parts).composed)
 
     @functools.cached_property
     def _search(self) -> Search:
-        return Search(self._contents.vectors.whole())
+        return Search(self.contents.vectors.whole())
 
-    def _aim(self, query: Query) -> _Aim:
+    def aim(self, query: Query) -> Aim:
         if isinstance(query, str):
-            if _OPERATOR.search(query) and self._finder.row(query) is None:
-                return self._sum(query)
-            found = self._finder.require(query)
-            return _Aim(found.name, _direction(found), [found])
-        dim = self._contents.vectors.shape[1]
+            if _OPERATOR.search(query) and self.finder.row(query) is None:
+                return self.sum(query)
+            found = self.finder.require(query)
+            return Aim(found.name, _direction(found), [found])
+        dim = self.contents.vectors.shape[1]
         if isinstance(query, list | tuple) and any(isinstance(part, str) for part in query):
             raise WordkinError("For several queries, use nearest_many. For a sum, write it as in: king - man + woman.")
         vector = as_numbers(query, np.float64)
@@ -89,29 +89,36 @@ class Queries:
                 f"A query is a string or a vector of {counted(dim, 'number')}, not something of shape {vector.shape}. "
                 "For several queries, use nearest_many."
             )
-        return _Aim("the vector", _unit(vector, "The query vector"))
+        return Aim("the vector", _unit(vector, "The query vector"))
 
-    def _sum(self, expression: str) -> _Aim:
-        terms = parse_expression(expression, lambda word: self._finder.row(word) is not None)
-        signed = [(sign, self._finder.require(word)) for sign, word in terms]
+    def sum(self, expression: str) -> Aim:
+        terms = parse_expression(expression, lambda word: self.finder.row(word) is not None)
+        signed = [(sign, self.finder.require(word)) for sign, word in terms]
         total = np.sum([sign * _direction(part) for sign, part in signed], axis=0)
         name = format_expression([(sign, part.name) for sign, part in signed])
-        return _Aim(name, _unit(total, f"The sum {expression!r}", 1e-6), [part for _, part in signed])
+        return Aim(name, _unit(total, f"The sum {expression!r}", 1e-6), [part for _, part in signed])
 
-    def _ranked(self, aims: list[_Aim], k: int, within: Within) -> list[list[tuple[int, float]]]:
+    def ranked(self, aims: list[Aim], k: int, within: Within) -> list[list[tuple[int, float]]]:
         """The best rows for each aim, with enough to spare for leaving out its inputs."""
         wanted = at_least_one(k, "k") + max((len(aim.rows) for aim in aims), default=0)
-        directions, size = np.array([aim.direction for aim in aims]), len(self._contents.words)
+        directions, size = np.array([aim.direction for aim in aims]), len(self.contents.words)
         if not isinstance(within, Iterable):
-            rows = self._contents.trained_rows if within is None else min(size, at_least_one(within, "within"))
+            rows = self.contents.trained_rows if within is None else min(size, at_least_one(within, "within"))
             return self._search.best(directions, wanted, rows)
-        chosen = sorted(known_rows(self._finder, within))
-        found = Search(self._contents.vectors.rows(chosen)).best(directions, wanted, len(chosen))
+        chosen = sorted(known_rows(self.finder, within))
+        found = Search(self.contents.vectors.rows(chosen)).best(directions, wanted, len(chosen))
         return [[(chosen[row], score) for row, score in ranked] for ranked in found]
 
-    def _hits(self, ranked: list[tuple[int, float]], k: int, excluded: set[int]) -> tuple[Hit, ...]:
-        words = self._contents.words
+    def hits(self, ranked: list[tuple[int, float]], k: int, excluded: set[int]) -> tuple[Hit, ...]:
+        words = self.contents.words
         return tuple([Hit(words[row], score) for row, score in ranked if row not in excluded][:k])
+
+    def scores(self, aim: Aim, words: Sequence[str]) -> NDArray[np.float64]:
+        """The cosine of each of these very words, or NaN where there is no such row."""
+        rows = [self.contents.words.find(word) for word in words]
+        vectors = self.contents.vectors.rows([row or 0 for row in rows])
+        found = cosines(vectors, np.broadcast_to(aim.direction, vectors.shape)).astype(np.float64)
+        return np.where([row is not None for row in rows], found, np.nan)
 
 
 def known_rows(finder: Finder, words: Iterable[str]) -> list[int]:

@@ -2,11 +2,14 @@
 
 from wordkin.errors import UnknownWordError
 from wordkin.table.contents import Contents
+from wordkin.table.words import ChosenWords
 
 _SUGGESTIONS = 5
 
 
 def unknown_word(word: str, contents: Contents) -> UnknownWordError:
+    if isinstance(contents.words, ChosenWords):
+        return UnknownWordError(f"{word!r:.200} is not in this run.", word)
     from rapidfuzz import distance, process
 
     # Equally close words come in table order, which is most frequent first.

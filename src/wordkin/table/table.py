@@ -1,6 +1,8 @@
 """One vector for each word, and the questions that can be asked of them."""
 
-from collections.abc import Iterable, Iterator
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.output import PathLike
 from wordkin.results import data_frame
 from wordkin.table.answers import Analogy, Cosine, Lookup, NeighbourLists, Neighbours, OddOneOut
+from wordkin.table.checking import CheckedQueries
 from wordkin.table.contents import Contents
 from wordkin.table.finding import Finder, mean_of
 from wordkin.table.formats import native
@@ -21,6 +24,7 @@ from wordkin.table.matrix import Matrix, read_only
 from wordkin.table.origin import Origin
 from wordkin.table.queries import Queries, Query, Within, as_numbers, at_least_one, known_rows, many
 from wordkin.table.spelling import unknown_word
+from wordkin.table.uncertainty import Spread, spread
 from wordkin.table.words import ListedWords
 
 
@@ -46,7 +50,7 @@ class Table:
 
     def _hold(self, contents: Contents) -> None:
         self._contents, self._finder = contents, Finder(contents)
-        self._queries = Queries(contents, self._finder)
+        self._queries = (CheckedQueries if contents.runs else Queries)(contents, self._finder)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table.from_contents, (self._contents,)
@@ -84,6 +88,11 @@ class Table:
     def origin(self) -> Origin | None:
         """The settings, the account of the corpus and the losses, for a table that wordkin trained."""
         return self._contents.origin
+
+    @functools.cached_property
+    def runs(self) -> tuple["Table", ...]:
+        """The replicas that `runs=N` trained. Each has axes of its own, and only the words of its documents."""
+        return tuple(map(Table.from_contents, self._contents.replicas))
 
     @property
     def dim(self) -> int:
@@ -140,10 +149,10 @@ class Table:
 
     def cosine(self, first: Query, second: Query) -> float:
         """The cosine of two words, vectors or expressions."""
-        return self.similarity(first, second).score
+        return Queries.cosine(self._queries, first, second).score
 
     def similarity(self, first: Query, second: Query) -> Cosine:
-        """The cosine as a result, which also says what was compared and which words were composed."""
+        """The cosine as a result, which also has its interval over any runs, and says which words were composed."""
         return self._queries.cosine(first, second)
 
     def nearest(self, query: Query, k: int = 10, *, within: Within = None) -> Neighbours:
@@ -164,6 +173,16 @@ class Table:
     def odd_one_out(self, words: Iterable[str]) -> OddOneOut:
         """The word that is furthest from the mean direction of them all."""
         return self._queries.odd_one_out(words)
+
+    def spread(self, measure: Callable[["Table"], float]) -> Spread:
+        """The 90% interval of any figure, from what `measure` gives on each run. A run that lacks a word is counted."""
+        if (found := spread(self, measure)) is None:
+            raise WordkinError("This table has no runs, and so no intervals. Train it with --runs 10.")
+        return found
+
+    def without_runs(self) -> "Table":
+        """The model alone, which is smaller to save and quicker to ask."""
+        return Table.from_contents(dataclasses.replace(self._contents, runs=None)) if self._contents.runs else self
 
     def subset(self, words: int | Iterable[str]) -> "Table":
         """A table of just these words, in their order, or of the first N. Unknown words are left out and reported."""

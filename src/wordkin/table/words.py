@@ -111,4 +111,28 @@ class PackedWords:
         return self.text[self.offsets.item(row) : self.offsets.item(row + 1)]
 
 
-Words = ListedWords | PackedWords
+@dataclass
+class ChosenWords:
+    """Some of another table's words, in its order."""
+
+    source: "Words"
+    rows: NDArray[np.intp]
+
+    @functools.cached_property
+    def all(self) -> tuple[str, ...]:
+        return tuple(map(self.source.all.__getitem__, self.rows.tolist()))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, row: int) -> str:
+        return self.source[self.rows.item(row)]
+
+    def find(self, word: str) -> int | None:
+        if (row := self.source.find(word)) is None:
+            return None
+        place = int(self.rows.searchsorted(row))
+        return place if place < len(self) and self.rows[place] == row else None
+
+
+Words = ListedWords | PackedWords | ChosenWords

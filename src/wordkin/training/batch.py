@@ -14,7 +14,8 @@ from wordkin.progress import Progress, Reporter, silent
 from wordkin.table.table import Table
 from wordkin.text.corpus import Corpus
 from wordkin.text.documents import Documents, subset
-from wordkin.training.fitting import Keeper, train_corpus
+from wordkin.training.checkpoint import Keeper
+from wordkin.training.fitting import train_corpus
 from wordkin.training.settings import Settings
 
 _SIDE_BY_SIDE = 4e9  # bytes that the models in training may take together

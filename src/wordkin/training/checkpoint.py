@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,10 @@ from wordkin import __version__
 from wordkin.errors import WordkinError, note
 from wordkin.output import PathLike
 from wordkin.table.formats.tensors import save_tensors
+from wordkin.text.documents import Documents
 from wordkin.training.epochs import Position
 from wordkin.training.settings import option
+from wordkin.training.trainer import Trainer
 
 VERSION = 1
 _KEY = "wordkin-checkpoint"
@@ -89,6 +92,41 @@ class Checkpoint:
         for values in self._state.values():
             digest.update(values.data)
         return digest.hexdigest()
+
+
+Keeper = Callable[[Trainer], Checkpoint]
+"""Gives a trainer its checkpoint."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Saving:
+    """The checkpoints of a model and its replicas. With no output there are none."""
+
+    output: PathLike | None
+    inputs: dict[str, Any]
+    """What the result depends on besides the settings."""
+    every: float | None
+    documents: Documents | None
+
+    def keeper(self, run: int) -> Keeper | None:
+        if self.output is None:
+            return None
+        path, inputs, more_follows = checkpoint_path(self.output, run), self.inputs, self.documents is not None
+        if run and self.documents:
+            inputs = inputs | {"division into documents": xxhash.xxh3_64_hexdigest(self.documents.of_line.data)}
+        return lambda trainer: Checkpoint(
+            path, trainer.settings.in_use() | inputs, trainer.state, self.every, more_follows
+        )
+
+    def has_checkpoint(self, runs: int) -> bool:
+        return any(path.exists() for path in self._paths(runs))
+
+    def clear(self, runs: int) -> None:
+        for path in self._paths(runs):
+            path.unlink(missing_ok=True)
+
+    def _paths(self, runs: int) -> list[Path]:
+        return [] if self.output is None else [checkpoint_path(self.output, run) for run in range(runs + 1)]
 
 
 def checkpoint_path(output: PathLike, run: int = 0) -> Path:

@@ -18,7 +18,7 @@ from wordkin.text.reading import Reading
 from wordkin.training.settings import option
 
 _FIXED = ("method", "dim", "min_n", "max_n", "buckets", "phrases", "phrase_scorer", "phrase_threshold", "phrase_passes")
-_CHOSEN_AFRESH = ("epochs", "sample")
+_CHOSEN_AFRESH = ("epochs", "sample", "runs", "document")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,11 @@ class Earlier:
             )
         if contents.origin.settings["method"] == "glove":
             raise WordkinError("GloVe fits the counts of a whole corpus, so it cannot go on. Train on both texts.")
-        return cls(contents, contents.origin, contents.counts, contents.contexts.whole())
+        if contents.runs:
+            note("The model's runs know only its earlier text, so the new model has none.")
+        return cls(
+            dataclasses.replace(contents, runs=None), contents.origin, contents.counts, contents.contexts.whole()
+        )
 
     @property
     def digest(self) -> str:

@@ -1,7 +1,5 @@
 """From an encoded corpus to a table."""
 
-from collections.abc import Callable
-
 from wordkin.progress import Reporter, silent
 from wordkin.table.contents import Contents
 from wordkin.table.matrix import Matrix
@@ -9,14 +7,11 @@ from wordkin.table.origin import Origin
 from wordkin.table.table import Table
 from wordkin.table.words import ListedWords
 from wordkin.text.corpus import Corpus
-from wordkin.training.checkpoint import Checkpoint
+from wordkin.training.checkpoint import Keeper
 from wordkin.training.continuing import Earlier
 from wordkin.training.epochs import Position, run_epochs
 from wordkin.training.settings import Settings
 from wordkin.training.trainer import Trainer
-
-Keeper = Callable[[Trainer], Checkpoint]
-"""Gives a trainer its checkpoint."""
 
 
 def train_corpus(

@@ -13,16 +13,21 @@ from wordkin.machine import bytes_in, usable_threads
 from wordkin.output import PathLike, check_output
 from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
+from wordkin.table.contents import Contents
 from wordkin.table.files import load
 from wordkin.table.formats.naming import kind_to_write
+from wordkin.table.origin import Growth
 from wordkin.table.table import Table
 from wordkin.text.corpus import Corpus, select
+from wordkin.text.documents import outline_for
 from wordkin.text.paths import Source
 from wordkin.text.reading import Reading, Text, files_of
-from wordkin.training.checkpoint import Checkpoint, checkpoint_path
+from wordkin.training.batch import train_jobs
+from wordkin.training.checkpoint import Saving
 from wordkin.training.continuing import Earlier
-from wordkin.training.fitting import Keeper, train_corpus
+from wordkin.training.fitting import train_corpus
 from wordkin.training.preparing import Preparer
+from wordkin.training.replicas import check_runs, documents_to_draw, replica_jobs, with_replicas
 from wordkin.training.settings import Settings, choose_settings
 
 if TYPE_CHECKING:
@@ -33,6 +38,8 @@ def train(
     text: Text,
     *,
     output: PathLike | None = None,
+    runs: int = 0,
+    document: str = "auto",
     resume: bool = False,
     checkpoint_every: float | None = None,
     from_model: Table | PathLike | None = None,
@@ -47,11 +54,13 @@ def train(
 
     `text` is a file, folder or glob, a list of them, or an iterable of strings or of token lists. The keywords
     are the command's options; `options` takes `preset` and the fields of `Settings` and of `Reading`.
-    With `output`, the table is saved there, and a long run keeps a checkpoint beside it.
+    With `output`, the table is saved there, and a long run keeps a checkpoint beside it. `runs` also trains so many
+    replicas, on documents drawn with replacement, and the table's answers then have error bars.
     """
     reading, given = sort_options(options)
     threads, budget = usable_threads(threads), None if memory is None else bytes_in(memory)
     _check_saving(output, resume, checkpoint_every)
+    check_runs(runs, document, from_model is not None)
     if output is not None:
         _check_output(output, files_of(text) + files_of(holdout), tokenizer)
     earlier = None
@@ -65,39 +74,45 @@ def train(
     preparer = Preparer(reading, settings, threads, progress, _tokenizer(tokenizer, earlier), phrases)
 
     with announce_compiling(progress):
-        corpus, growth = preparer.read(text, 1 if earlier else settings.min_count), None
+        outline = outline_for(document, reading) if runs else None
+        corpus, growth = preparer.read(text, 1 if earlier else settings.min_count, outline), None
         if earlier:
             words, growth = earlier.choose_words(corpus, settings.min_count)
             corpus = select(corpus, words)
+        documents = documents_to_draw(corpus, document) if runs else None
         unseen = None if holdout is None else preparer.read_with_words(holdout, corpus.words)
-        if resume and output is not None and not checkpoint_path(output).exists():
+        saving = Saving(output, _inputs(preparer, corpus, unseen, earlier), checkpoint_every, documents)
+        if resume and not saving.has_checkpoint(runs):
             note("There is no checkpoint to resume from, so training starts at the beginning.")
-
-        def keeper(run: int) -> Keeper | None:
-            if output is None:
-                return None
-            path, inputs = checkpoint_path(output, run), _inputs(preparer, corpus, unseen, earlier)
-            return lambda trainer: Checkpoint(path, trainer.settings.in_use() | inputs, trainer.state, checkpoint_every)
-
         contents = train_corpus(
-            corpus, settings, threads, progress, memory=budget, holdout=unseen, earlier=earlier, keeper=keeper(0)
+            corpus, settings, threads, progress, memory=budget, holdout=unseen, earlier=earlier, keeper=saving.keeper(0)
         ).contents
+        contents = _completed(contents, corpus, preparer, earlier, growth)
+        if documents:
+            jobs = replica_jobs(contents, documents, runs, saving.keeper)
+            tables = train_jobs(corpus, documents, jobs, threads, progress, budget)
+            contents = with_replicas(contents, documents, document, tables)
 
-    assert contents.origin
-    contents = dataclasses.replace(
-        contents, origin=dataclasses.replace(contents.origin, growth=growth), phrases=preparer.phrases
-    )
-    if earlier:
-        contents = earlier.extended_by(contents, corpus.counts)
-    elif preparer.tokenizer:
-        from wordkin.bpe.corpus import with_every_token
-
-        contents = with_every_token(contents, corpus.counts, preparer.tokenizer, preparer.rare_tokens)
     table = Table.from_contents(contents)
     if output is not None:
         table.save(output)
-        checkpoint_path(output).unlink(missing_ok=True)
+        saving.clear(runs)
     return table
+
+
+def _completed(
+    contents: Contents, corpus: Corpus, preparer: Preparer, earlier: Earlier | None, growth: Growth | None
+) -> Contents:
+    """The trained rows, with all that a query needs besides."""
+    origin = contents.origin and dataclasses.replace(contents.origin, growth=growth)
+    contents = dataclasses.replace(contents, origin=origin, phrases=preparer.phrases)
+    if earlier:
+        return earlier.extended_by(contents, corpus.counts)
+    if preparer.tokenizer:
+        from wordkin.bpe.corpus import with_every_token
+
+        return with_every_token(contents, corpus.counts, preparer.tokenizer, preparer.rare_tokens)
+    return contents
 
 
 def sort_options(options: dict[str, Any]) -> tuple[Reading, dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option, Typer
 
 import wordkin
-from wordkin.cli.options import AsJson, Corpora, Encoding, Field, KeepCase, Split, Threads, Unit
+from wordkin.cli.options import AsJson, Corpora, Document, Encoding, Field, KeepCase, Split, Threads, Unit
 from wordkin.cli.terminal import progress_display, say, show
 from wordkin.output import check_output
 from wordkin.text.paths import find_sources
@@ -47,6 +47,8 @@ def train(
     ] = None,
     rate: Annotated[float | None, _setting("rate", "The starting learning rate.")] = None,
     seed: Annotated[int | None, _setting("seed", "Another seed gives another, equally good, model.")] = None,
+    runs: Annotated[int, Option(metavar="N", help="Also train N replicas, for error bars.", show_default=False)] = 0,
+    document: Document = "auto",
     x_max: Annotated[float | None, _setting("x_max", "glove: counts from here on have full weight.")] = None,
     memory: Annotated[
         str | None, Option(metavar="SIZE", help="glove: the most to use.  [default: the table, and 1.6GB]")

@@ -1,5 +1,6 @@
 """The audit's entry point."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any, overload
 
@@ -15,6 +16,7 @@ from wordkin.measure.analogies.outcomes import Outcomes
 from wordkin.measure.analogies.reading import QuestionSource, read_questions
 from wordkin.measure.analogies.records import Audit, AuditComparison, Contrast, Headline
 from wordkin.measure.analogies.relations import Consistency, consistency
+from wordkin.measure.analogies.reruns import Reruns, over_runs
 from wordkin.measure.candidates import Model, Models, is_one, named_candidates
 from wordkin.progress import Reporter, silent
 
@@ -57,9 +59,11 @@ def audit(  # type: ignore[misc]
     from wordkin.simd.jit import announce_compiling
 
     with announce_compiling(progress):
-        outcomes = {name: ask(match, chosen, extras, threads, progress) for name, match in matches.items()}
+        put = functools.partial(ask, extras=extras, threads=threads, report=progress)
+        outcomes = {name: put(match, chosen) for name, match in matches.items()}
+        reruns = {name: over_runs(one, put) for name, one in outcomes.items()}
     asked = Asked(found, chosen)
-    audits = tuple(_sum_up(name, one, asked, "consistency" in extras) for name, one in outcomes.items())
+    audits = tuple(_sum_up(name, one, reruns[name], asked, "consistency" in extras) for name, one in outcomes.items())
     if is_one(tables):
         return audits[0]
     (base, first), *rest = outcomes.items()
@@ -85,7 +89,7 @@ def _extras(also: Iterable[str] | str) -> set[str]:
     return set(EXTRAS) if "all" in extras else extras
 
 
-def _sum_up(name: str, outcomes: Outcomes, asked: Asked, with_consistency: bool) -> Audit:
+def _sum_up(name: str, outcomes: Outcomes, reruns: Reruns | None, asked: Asked, with_consistency: bool) -> Audit:
     match = outcomes.match
     consistencies = _consistencies(outcomes) if with_consistency else {}
     overall = asked.overall.summary(outcomes, consistencies)
@@ -103,6 +107,7 @@ def _sum_up(name: str, outcomes: Outcomes, asked: Asked, with_consistency: bool)
         kinds=tuple(kind.summary(outcomes, consistencies) for kind in asked.kinds),
         categories=tuple(category.summary(outcomes, consistencies) for category in asked.categories),
         unknown_words=match.unknown_words(),
+        runs=reruns,
         _outcomes=outcomes,
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 from wordkin.measure.analogies import page, wording
 from wordkin.measure.analogies.groups import Group
 from wordkin.measure.analogies.outcomes import Outcomes
+from wordkin.measure.analogies.reruns import Reruns
 from wordkin.measure.candidates import Rules
 from wordkin.measure.intervals import Difference
 from wordkin.measure.reports.page import write_page
@@ -40,6 +41,7 @@ class Audit(Itemised):
     kinds: tuple[Group, ...]
     categories: tuple[Group, ...]
     unknown_words: tuple[str, ...]
+    runs: Reruns | None
     _outcomes: Outcomes
 
     def layout(self) -> Layout:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from wordkin.errors import counted, listed
 from wordkin.measure.analogies.groups import Group
 from wordkin.measure.analogies.methods import MEANINGS, TITLES
+from wordkin.measure.analogies.reruns import Reruns
 from wordkin.measure.intervals import Difference, span
 from wordkin.results import Grid, Layout
 
@@ -48,9 +49,16 @@ def headline(audit: "Audit") -> str:
     add = audit.overall.methods["add"]
     text = f"Solved {add.right:,} by the usual rules: {add.micro:.1%} of those answered ({span(add.interval, '.1%')})"
     text += f", {add.of_all:.1%} of all."
+    if audit.runs:
+        text += f" That interval is for the choice of questions. {about_runs(audit.runs)}"
     if audit.impossible:
         text += f" The rules forbid the right answer to {counted(audit.impossible, 'question')}: it is an input."
     return text
+
+
+def about_runs(runs: Reruns) -> str:
+    lacking = f" A run lacked words for up to {counted(runs.most_unanswered, 'question')}, and is scored on the rest."
+    return runs.methods["add"].sentence(".1%") + lacking * bool(runs.most_unanswered)
 
 
 def solved_grid(audit: "Audit") -> Grid:
@@ -94,6 +102,10 @@ def group_grids(audit: "Audit") -> dict[str, Grid]:
     }
     if extras := extras + ["OCS", "PCS"] * bool(audit.overall.consistency):
         grids["Further methods"] = _grid(audit, extras)
+    if audit.runs:
+        spreads = [*((TITLES[name], one) for name, one in audit.runs.methods.items()), *audit.runs.categories.items()]
+        rows = [(name, one.mean, one.span()) for name, one in spreads]
+        grids["Over the runs: each method, then 3CosAdd by category"] = Grid(rows, ("", "mean", "90% interval"))
     return grids
 
 
@@ -128,6 +140,7 @@ def comparison_layout(comparison: "AuditComparison") -> Layout:
     parts: Layout = [common_ground(comparison), models_grid(comparison)]
     for audit, contrast in zip(comparison.models[1:], comparison.differences, strict=True):
         parts += [verdict(contrast), *contrast_grids(comparison.models[0], audit, contrast)]
+    parts += [f"{audit.model}: {about_runs(audit.runs)}" for audit in comparison.models if audit.runs]
     return [*parts, NOTATION, f"{INTERVALS} * marks a difference whose interval leaves out zero."]
 
 

@@ -14,6 +14,7 @@ from wordkin.measure.intervals import Difference, Interval, span
 from wordkin.measure.reports.sheets import Itemised
 from wordkin.measure.similarity.reading import Pairs
 from wordkin.results import Grid, Layout
+from wordkin.table.uncertainty import Spread
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +31,8 @@ class Score(Itemised):
     answerable: int
     """More than `answered` when another model in a comparison lacks words."""
     unknown_words: tuple[str, ...]
+    spread: Spread | None
+    """The correlation over the table's runs, each on those of the pairs that it has words for."""
     _rated: Pairs
     _cosines: NDArray[np.float64]
 
@@ -38,6 +41,7 @@ class Score(Itemised):
         return [
             f"{self.model} on {_source(self)}: {self.rules}.",
             f"Spearman's correlation is {self.spearman:.3f} (95% interval {span(self.interval)}).",
+            *([f"That interval is for the choice of pairs. {self.spread.sentence()}"] if self.spread else []),
             f"Answered {self.answered:,} of {counted(self.pairs, 'pair')} ({self.coverage:.1%} coverage)."
             + f" Missing words: {missing}." * bool(missing),
         ]
@@ -78,6 +82,7 @@ class ScoreComparison(Itemised):
             f"that every model can answer ({self.coverage:.1%} coverage).",
             Grid(rows, ("model", "Spearman", "95% interval", "could answer", "vocabulary")),
             *map(str, self.differences),
+            *(f"{one.model}: {one.spread.sentence()}" for one in self.models if one.spread),
         ]
 
     def outcomes(self) -> Iterator[dict[str, Any]]:

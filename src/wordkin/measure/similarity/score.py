@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from typing import Any, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError, counted, listed
 from wordkin.measure import CUTOFF
-from wordkin.measure.candidates import UNKNOWN, Model, Models, is_one, named_candidates
+from wordkin.measure.candidates import UNKNOWN, Candidates, Model, Models, is_one, named_candidates
 from wordkin.measure.intervals import Dyads, Interval
 from wordkin.measure.similarity.reading import Column, PairSource, read_pairs
 from wordkin.measure.similarity.records import Score, ScoreComparison, ScoreContrast
 from wordkin.measure.similarity.spearman import spearman
+from wordkin.table.uncertainty import COSINES, Spread, ask_each, summarise
 
 _FEWEST = 3
 _FEWEST_FOR_INTERVAL = 4
@@ -82,6 +84,7 @@ def score(  # type: ignore[misc]
                 rules=candidates.rules,
                 answerable=int(known[name].sum()),
                 unknown_words=missing[name],
+                spread=_over_runs(candidates, spelt, numbered[chosen], ratings),
                 _rated=rated,
                 _cosines=cosines,
             )
@@ -94,6 +97,20 @@ def score(  # type: ignore[misc]
         for one, error in zip(scores[1:], errors[1:], strict=True)
     )
     return ScoreComparison(rated.name, total, answered, answered / total, tuple(scores), contrasts)
+
+
+def _over_runs(
+    candidates: Candidates, words: list[str], pairs: NDArray[np.int_], ratings: NDArray[np.float64]
+) -> Spread | None:
+    def correlation(run: Candidates) -> list[float]:
+        labels = run.find(words)[pairs]
+        known = (labels != UNKNOWN).all(axis=1)
+        if known.sum() < _FEWEST or np.ptp(ratings[known]) == 0:
+            return [math.nan]
+        return [spearman(ratings[known], run.cosines(*labels[known].T).astype(np.float64))[0]]
+
+    found = [figures for figures in ask_each(candidates.runs(), correlation) if figures]
+    return summarise(found, COSINES)[0] if found else None
 
 
 def _interval(rho: float, margin: float, count: int) -> Interval:

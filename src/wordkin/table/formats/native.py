@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import mmap
+import re
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from wordkin.table.contents import Contents
 from wordkin.table.formats.tensors import MALFORMED, mapped_tensor, read_header, save_tensors
 from wordkin.table.matrix import StoredMatrix, block_count, checksums
 from wordkin.table.origin import Growth, Origin
+from wordkin.table.runs import Band, Replica, Resampling, Runs
 from wordkin.table.subwords import Subwords
 from wordkin.table.words import PackedWords
 from wordkin.text.account import Account
@@ -37,8 +39,11 @@ _TENSORS = {
     "phrases": "U8",
     "subwords.vectors": "F32",
     "subwords.kept": "I32",
+    "runs.N.counts": "I64",
+    "runs.N.vectors": "F32",
 }
-_KEYS = ("version", "splitter", "training", "subwords")
+_RUN_NUMBER = re.compile(r"(?<=^runs\.)\d+")
+_KEYS = ("version", "splitter", "training", "subwords", "runs")
 _SUBWORD_KEYS = ("min_n", "max_n", "buckets")
 
 
@@ -64,7 +69,11 @@ def write(contents: Contents, path: PathLike) -> None:
         tensors["subwords.vectors"] = subwords.vectors.whole()
         if subwords.kept is not None:
             tensors["subwords.kept"] = subwords.kept
-    tensors = {name: np.ascontiguousarray(values, _TYPES[_TENSORS[name]]) for name, values in tensors.items()}
+    if (runs := contents.runs) is not None:
+        about["runs"] = plain(runs.resampling)
+        for number, replica in enumerate(runs.replicas):
+            tensors |= {f"runs.{number}.counts": replica.counts, f"runs.{number}.vectors": replica.vectors.whole()}
+    tensors = {name: np.ascontiguousarray(values, _TYPES[_TENSORS[_kind(name)]]) for name, values in tensors.items()}
     tensors |= {name + _SUMS: checksums(values) for name, values in tensors.items()}
     about["checksum"] = _checksum(about, {name: values.shape for name, values in tensors.items()})
     save_tensors(path, tensors, _KEY, about)
@@ -95,6 +104,10 @@ def read(data: mmap.mmap | bytes, name: str) -> Contents:
     raise WordkinError(f"{name} is from a newer wordkin: it {news}. Upgrade wordkin to open it.")
 
 
+def _kind(tensor: str) -> str:
+    return _RUN_NUMBER.sub("N", tensor)
+
+
 def _unknown_parts(about: dict[str, Any], header: dict[str, Any]) -> list[str]:
     """Opening a file without these, and saving it again, would lose them."""
 
@@ -103,7 +116,7 @@ def _unknown_parts(about: dict[str, Any], header: dict[str, Any]) -> list[str]:
 
     training = about["training"] or {}
     groups = [
-        ([name.removesuffix(_SUMS) for name in header], _TENSORS),
+        ([_kind(name.removesuffix(_SUMS)) for name in header], _TENSORS),
         (about, _KEYS),
         (about["splitter"], fields(Splitter)),
         ([about["splitter"]["split"]], SPLITS),
@@ -111,12 +124,14 @@ def _unknown_parts(about: dict[str, Any], header: dict[str, Any]) -> list[str]:
         (training.get("corpus", ()), fields(Account)),
         (training.get("growth") or (), fields(Growth)),
         (about.get("subwords", ()), _SUBWORD_KEYS),
+        (about.get("runs", ()), fields(Resampling)),
+        *((band, fields(Band)) for band in about.get("runs", {}).get("stability", ())),
     ]
     return sorted({name for found, known in groups for name in found if name not in known})
 
 
 def _tensor(name: str, entry: dict[str, Any], data: mmap.mmap | bytes, start: int) -> NDArray[Any]:
-    if entry["dtype"] != _TENSORS.get(name, "U64"):
+    if entry["dtype"] != _TENSORS.get(_kind(name), "U64"):
         raise ValueError("a tensor has the wrong type")
     return mapped_tensor(data, start, entry, _TYPES[entry["dtype"]])
 
@@ -135,10 +150,15 @@ def _contents(about: dict[str, Any], tensors: dict[str, NDArray[Any]], damage: s
     text, offsets, order = checked("words.text"), checked("words.offsets"), checked("words.order")
     if len(offsets) != len(order) + 1 or not 0 <= order.min() <= order.max() < len(order):
         raise ValueError("the words do not match their index")
-    training, subwords = about["training"], None
+    training, subwords, runs = about["training"], None, None
     if "subwords" in about:
         kept = checked("subwords.kept") if "subwords.kept" in tensors else None
         subwords = Subwords(**about["subwords"], kept=kept, vectors=matrix("subwords.vectors"))
+    if "runs" in about:
+        numbers = range(list(map(_kind, tensors)).count("runs.N.vectors"))
+        replicas = tuple(Replica(checked(f"runs.{n}.counts"), matrix(f"runs.{n}.vectors")) for n in numbers)
+        bands = tuple(Band(**band) for band in about["runs"]["stability"])
+        runs = Runs(replicas, Resampling(**about["runs"] | {"stability": bands}))
     return Contents(
         words=PackedWords(text.tobytes(), offsets, order),
         vectors=matrix("vectors"),
@@ -149,6 +169,7 @@ def _contents(about: dict[str, Any], tensors: dict[str, NDArray[Any]], damage: s
         phrases=Phrases(checked("phrases").tobytes().decode()) if "phrases" in tensors else None,
         tokenizer=checked("tokenizer").tobytes().decode() if "tokenizer" in tensors else None,
         subwords=subwords,
+        runs=runs,
     )
 
 

@@ -48,6 +48,8 @@ def write(contents: Contents, path: Path, kind: str) -> None:
     if contents.tokenizer or contents.subwords:
         lost = "tokenizer" if contents.tokenizer else "n-gram rows"
         note(f"{path} has no place for the {lost}, so it gives no vectors for unseen words. A .wordkin file does.")
+    if contents.runs:
+        note(f"{path} has no place for the runs, so its answers have no intervals. A .wordkin file keeps them.")
 
 
 def _unfit(kind: str, word: bytes, reason: str) -> WordkinError:
