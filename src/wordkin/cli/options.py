@@ -28,3 +28,11 @@ Split = Annotated[
 ]
 KeepCase = Annotated[bool, Option("--keep-case", help="Do not lower-case words.")]
 Device = Annotated[str, Option(help="Where a transformer runs: cpu, or a GPU such as cuda, cuda:1 or mps.")]
+Document = Annotated[
+    str,
+    Option(
+        metavar="auto|file|section|line|FIELD",
+        help="What is drawn at random as one unit. auto is a file or record; with under ten of those, the text "
+        "between blank lines; failing that, a line.",
+    ),
+]
