@@ -1,0 +1,196 @@
+"""What following words across groups returns, and how it is shown."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wordkin.errors import UnknownWordError, listed
+from wordkin.measure.change.groups import Group
+from wordkin.measure.change.wording import Use, evidence_markup
+from wordkin.measure.concordance.excerpts import Excerpt
+from wordkin.measure.intervals import Interval, span
+from wordkin.measure.reports.figures import COLOURS, MARKERS, RULE, Figure, label
+from wordkin.measure.reports.page import Part, aside, folded, section
+from wordkin.measure.reports.report import Report
+from wordkin.results import Grid, Layout
+
+_MOST_PANELS = 12
+_MOST_TICKS = 8
+_NEIGHBOURS_IN_ROW = 5
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    interval: Interval | None
+    """90%, for an à la carte vector from three documents or more."""
+    chance: Interval | None
+    """Where the value would fall 90% of the time if the groups did not differ."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One word in one group."""
+
+    group: str
+    count: int
+    documents: int
+    cosine: Estimate | None
+    """To the same word in its `Course.reference` group. None where the word has no vector."""
+    toward: Mapping[str, Estimate]
+    p: float | None
+    q: float | None
+    significant: bool
+    """Whether its contexts differ from those in the reference group by more than chance."""
+    neighbours: tuple[str, ...]
+    examples: tuple[Excerpt, ...]
+
+
+@dataclass(frozen=True)
+class Course:
+    word: str
+    significant: bool
+    """In any group."""
+    vectors: str
+    """Either "trained" or "à la carte"."""
+    reference: str
+    """The first group that has the word in three documents."""
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Courses(Report):
+    groups: tuple[Group, ...]
+    document: str
+    words: tuple[Course, ...]
+    toward: tuple[str, ...]
+    missing: tuple[str, ...]
+    methods: str
+
+    def __getitem__(self, word: str) -> Course:
+        found = [course for spelling in (word, word.lower()) for course in self.words if course.word == spelling]
+        if not found:
+            raise UnknownWordError(f"{word!r:.200} is not among the words that were followed.", word)
+        return found[0]
+
+    def title(self) -> str:
+        return f"{listed([course.word for course in self.words], 5)} across {len(self.groups):,} groups"
+
+    def layout(self) -> Layout:
+        parts: Layout = []
+        for course in self.words:
+            parts += [_heading(course), *self._grids(course)]
+        return [*parts, self._key()]
+
+    def parts(self) -> list[Part]:
+        figures = [self.figure(), self._figure(())] if self.toward else [self.figure()]
+        sizes = Grid([(group.name, group.tokens, group.documents) for group in self.groups], ("", "words", "documents"))
+        parts: list[Part] = [*(figure.markup() for figure in figures), folded("The groups", sizes), aside(self._key())]
+        for course in self.words:
+            uses = [Use(step.group, step.neighbours, step.examples) for step in course.steps if step.count]
+            examples = folded("Neighbours and examples", evidence_markup(uses))
+            parts.append(section(course.word, _heading(course), *self._grids(course), examples))
+        return parts
+
+    def figure(self) -> Figure:
+        return self._figure(self.toward)
+
+    def outcomes(self) -> Iterator[dict[str, Any]]:
+        for course in self.words:
+            for step in course.steps:
+                row = {"word": course.word, "vectors": course.vectors, "reference": course.reference}
+                row |= {name: getattr(step, name) for name in ("group", "count", "documents", "significant", "p", "q")}
+                row |= _columns("cosine", step.cosine)
+                for landmark in self.toward:
+                    row |= _columns(f"toward_{landmark}", step.toward.get(landmark))
+                example = (step.examples[0].marked(), step.examples[0].place) if step.examples else ("", "")
+                yield row | {"neighbours": " ".join(step.neighbours), "example": example[0], "place": example[1]}
+
+    def _grids(self, course: Course) -> list[Grid]:
+        rows = [
+            (step.group + " *" * step.significant, step.count, step.documents, *_cells(step.cosine),
+             ", ".join(step.neighbours[:_NEIGHBOURS_IN_ROW]))
+            for step in course.steps
+        ]  # fmt: skip
+        grids = [Grid(rows, ("", "uses", "documents", "cosine", "interval", "by chance", "near"))]
+        for landmark in self.toward:
+            cosines = [(step.group, *_cells(step.toward.get(landmark))) for step in course.steps]
+            grids.append(Grid(cosines, ("", f"to {landmark}", "interval", "by chance")))
+        return grids
+
+    def _key(self) -> str:
+        return (
+            "* marks contexts that differ from the first group's by more than chance, with false discoveries held to "
+            f"5%. Intervals and ranges are 90%. A document is {self.document}."
+            + f" Too rare or absent: {listed(self.missing, 50)}."
+            * bool(self.missing)
+        )
+
+    def _figure(self, toward: Sequence[str]) -> Figure:
+        shown = self.words[:_MOST_PANELS]
+        columns = 1 if len(shown) == 1 else 2
+        rows = math.ceil(len(shown) / columns)
+
+        def draw(figure: Any) -> None:
+            panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+            for axes, course in zip(panels, shown, strict=False):
+                _draw_course(axes, course, toward)
+            for axes in panels[len(shown) :]:
+                axes.remove()
+            figure.supylabel("cosine" if toward else "cosine to the word in its first group", size=9)
+            if toward:
+                names = [label(f"to {landmark}") for landmark in toward]
+                figure.legend(panels[0].containers, names, loc="outside upper left", ncols=min(len(toward), 4))
+
+        caption = (
+            f"Each word's cosine to {listed(toward)}, in each group."
+            if toward
+            else "Each word's cosine to itself in its first group. Grey is where 90% of values would fall if the "
+            "groups did not differ, and a star marks a significant difference in contexts."
+        )
+        caption += " Bars are 90% intervals." * any(course.vectors != "trained" for course in shown)
+        caption += f" The first {len(shown)} words are shown." * (len(shown) < len(self.words))
+        return Figure(caption, draw, 1.0 + 2.1 * rows)
+
+
+def _draw_course(axes: Any, course: Course, toward: Sequence[str]) -> None:
+    places, gap = range(len(course.steps)), (math.nan, math.nan)
+    series = [[step.toward.get(name) for step in course.steps] for name in toward]
+    for number, estimates in enumerate(series or [[step.cosine for step in course.steps]]):
+        values = [estimate.value if estimate else math.nan for estimate in estimates]
+        reaches = [
+            (own.value - own.interval[0], own.interval[1] - own.value) if own and own.interval else gap
+            for own in estimates
+        ]
+        nudge = 0.3 * ((number + 0.5) / max(len(toward), 1) - 0.5)
+        axes.errorbar(
+            [place + nudge for place in places], values, list(zip(*reaches, strict=True)), linewidth=1.2, markersize=4,
+            color=COLOURS[number % len(COLOURS)], marker=MARKERS[number % len(MARKERS)],
+        )  # fmt: skip
+    for place, step in enumerate(course.steps if not toward else ()):
+        if step.cosine and step.cosine.chance:
+            axes.fill_between([place - 0.4, place + 0.4], *step.cosine.chance, color=RULE, linewidth=0)
+        if step.cosine and step.significant:
+            axes.annotate("*", (place, step.cosine.value), (4, 0), textcoords="offset points", size=11)
+    ticks = places[:: math.ceil(len(places) / _MOST_TICKS)]
+    names = [label(course.steps[place].group, 20) for place in ticks]
+    slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, names)) > 30 else {}
+    axes.set_xticks(ticks, names, **slant)
+    axes.set(title=label(course.word), xlim=(-0.5, len(places) - 0.5))
+
+
+def _heading(course: Course) -> str:
+    return f"{course.word}, against its use in {course.reference} ({course.vectors} vectors)"
+
+
+def _cells(estimate: Estimate | None) -> tuple[object, ...]:
+    if estimate is None:
+        return None, "", ""
+    return estimate.value, *(span(ends, ".2f") if ends else "" for ends in (estimate.interval, estimate.chance))
+
+
+def _columns(name: str, estimate: Estimate | None) -> dict[str, Any]:
+    ends = (estimate.interval, estimate.chance) if estimate else (None, None)
+    values = [estimate and estimate.value, *(end for pair in ends for end in pair or (None, None))]
+    return dict(zip((name + end for end in ("", "_low", "_high", "_chance_low", "_chance_high")), values, strict=True))
