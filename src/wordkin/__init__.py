@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from wordkin.context.encoding.loading import load_encoder
     from wordkin.context.probing.probe import probe
     from wordkin.measure.analogies.audit import audit
+    from wordkin.measure.change.alignment import align
+    from wordkin.measure.change.shift import shift
     from wordkin.measure.concordance.concordance import concordance
     from wordkin.measure.evidence.why import why
     from wordkin.measure.similarity.score import score
@@ -26,6 +28,7 @@ __all__ = [
     "UnknownWordError",
     "WordkinError",
     "WordkinWarning",
+    "align",
     "audit",
     "charlm",
     "concordance",
@@ -34,6 +37,7 @@ __all__ = [
     "load_encoder",
     "probe",
     "score",
+    "shift",
     "train",
     "why",
 ]
@@ -42,6 +46,7 @@ __all__ = [
 _HOMES = {
     "Encoder": "wordkin.context.encoding.encoder",
     "Table": "wordkin.table.table",
+    "align": "wordkin.measure.change.alignment",
     "audit": "wordkin.measure.analogies.audit",
     "concordance": "wordkin.measure.concordance.concordance",
     "charlm": "wordkin.context.characters.training",
@@ -50,6 +55,7 @@ _HOMES = {
     "load_encoder": "wordkin.context.encoding.loading",
     "probe": "wordkin.context.probing.probe",
     "score": "wordkin.measure.similarity.score",
+    "shift": "wordkin.measure.change.shift",
     "train": "wordkin.training.train",
     "why": "wordkin.measure.evidence.why",
 }
