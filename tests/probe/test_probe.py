@@ -84,6 +84,14 @@ def test_the_command_shows_all_models_on_the_same_candidates(toy_model_file, toy
     assert CliRunner().invoke(app, arguments).stdout.count("toy.charlm (seed 1)") == 3 * 5
 
 
+def test_each_replica_gets_its_own_cell(toy_text):
+    table = wordkin.train(toy_text.splitlines(), dim=8, epochs=2, runs=2)
+    result = wordkin.probe(table, [toy_text], SUM, expect="queen")
+    assert [model.label for model in result.models] == ["model 1 (seed 1)", "model 1 (run 1)", "model 1 (run 2)"]
+    for model, each in zip(result.models, [table, *table.runs], strict=True):
+        assert [hit.score for hit in model.cells[0].excluded] == [hit.score for hit in each.analogy(SUM).excluded]
+
+
 def test_a_real_model_is_probed_at_every_layer():
     text = ["The king and the queen rule.", "A man and a woman walk.", "The river is cold."]
     result = wordkin.probe("hf:distilbert/distilbert-base-uncased", text, SUM, expect="queen")

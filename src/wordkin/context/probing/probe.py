@@ -53,8 +53,7 @@ def probe(
     reading, asked = Reading(field=field, encoding=encoding, unit=unit), [*inputs, expected]
     one = isinstance(models, str | os.PathLike | Table) or not isinstance(models, Iterable)
     subjects = subjects_of([models] if one else list(models), device)  # type: ignore[arg-type, list-item]
-    for subject in subjects:
-        subject.require(asked)
+    subjects = [subject for subject in subjects if subject.can_answer(asked)]
 
     text = held_out(corpus, reading, [s.characters for s in subjects if s.characters], progress)
     words = _words_to_average(text, subjects, asked, candidates)
@@ -69,7 +68,7 @@ def probe(
     for subject in subjects:
         tables = [(n, Table(averaged, rows[used > 0])) for n, rows in subject.layers(found, progress)]
         cells = tuple(_cell(layer, table, terms, base, expected, k) for layer, table in tables)
-        results.append(ProbedModel(subject.name, subject.kind, subject.seed, cells))
+        results.append(ProbedModel(subject.name, subject.kind, subject.seed, subject.run, cells))
     contextual, choices = any(subject.kind != "static" for subject in subjects), len(averaged) - len(inputs)
     rare = tuple(word for word, count in averaged.items() if count < ENOUGH and contextual)
     return Probe(

@@ -43,11 +43,13 @@ class ProbedModel:
     kind: str
     """character, pretrained or static."""
     seed: int | None
+    run: int | None
+    """Which replica of a table that was trained with --runs, from 1."""
     cells: tuple[Cell, ...]
 
     @property
     def label(self) -> str:
-        return self.name + f" (seed {self.seed})" * (self.seed is not None)
+        return self.name + (f" (run {self.run})" if self.run else f" (seed {self.seed})" * (self.seed is not None))
 
 
 @dataclass(frozen=True)

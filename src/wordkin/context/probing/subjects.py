@@ -10,7 +10,7 @@ from wordkin.context.characters.model import CharacterModel
 from wordkin.context.encoding.encoder import Encoder
 from wordkin.context.encoding.loading import is_encoder, load_encoder
 from wordkin.context.encoding.pieces import Floats
-from wordkin.errors import WordkinError, listed
+from wordkin.errors import WordkinError, listed, note
 from wordkin.output import PathLike
 from wordkin.progress import Reporter
 from wordkin.table.files import load
@@ -24,6 +24,7 @@ class Subject:
     name: str
     kind: str
     seed: int | None = None
+    run: int | None = None
     characters: CharacterModel | None = None
 
     def knows(self, word: str) -> bool:
@@ -35,17 +36,22 @@ class Subject:
     def cautions(self, found: Occurrences) -> Iterator[str]:
         return iter(())
 
-    def require(self, words: Sequence[str]) -> None:
-        if unknown := [repr(word) for word in words if not self.knows(word)]:
-            raise WordkinError(f"{self.name} cannot read {listed(unknown)}. Choose other words, or leave it out.")
+    def can_answer(self, words: Sequence[str]) -> bool:
+        """A replica may lack a word by the luck of its draw. For a model itself that is an error."""
+        unknown = listed([repr(word) for word in words if not self.knows(word)])
+        if unknown and not self.run:
+            raise WordkinError(f"{self.name} cannot read {unknown}. Choose other words, or leave it out.")
+        if unknown:
+            note(f"Left out run {self.run} of {self.name}, which lacks {unknown}.")
+        return not unknown
 
 
 class _Static(Subject):
     kind = "static"
 
-    def __init__(self, name: str, table: Table) -> None:
+    def __init__(self, name: str, table: Table, run: int | None = None) -> None:
         self.name, self._table, self._finder = name, table, Finder(table.contents)
-        self.seed = table.origin.settings.get("seed") if table.origin else None
+        self.seed, self.run = table.origin.settings.get("seed") if table.origin and not run else None, run
 
     def knows(self, word: str) -> bool:
         found = self._finder.find(word)
@@ -91,7 +97,7 @@ def _opened(model: AnyModel, name: str, device: str) -> list[Subject]:
     if isinstance(model, CharacterModel):
         model = model.encoder(name, device)
     if isinstance(model, Table):
-        return [_Static(name, model)]
+        return [_Static(name, model), *(_Static(name, table, run) for run, table in enumerate(model.runs, 1))]
     if not isinstance(model, Encoder):
         raise WordkinError(f"A model is a name, an encoder or a table, not a {type(model).__name__}.")
     return [_Contextual(model)]
