@@ -11,10 +11,13 @@ if TYPE_CHECKING:
     from wordkin.context.encoding.loading import load_encoder
     from wordkin.context.probing.probe import probe
     from wordkin.measure.analogies.audit import audit
+    from wordkin.measure.association.axis import axis
+    from wordkin.measure.association.weat import weat
     from wordkin.measure.change.alignment import align
     from wordkin.measure.change.shift import shift
     from wordkin.measure.concordance.concordance import concordance
     from wordkin.measure.evidence.why import why
+    from wordkin.measure.reports.answers import report
     from wordkin.measure.similarity.score import score
     from wordkin.table.files import load
     from wordkin.table.table import Table
@@ -30,15 +33,18 @@ __all__ = [
     "WordkinWarning",
     "align",
     "audit",
+    "axis",
     "charlm",
     "concordance",
     "cooccurrence",
     "load",
     "load_encoder",
     "probe",
+    "report",
     "score",
     "shift",
     "train",
+    "weat",
     "why",
 ]
 
@@ -48,15 +54,18 @@ _HOMES = {
     "Table": "wordkin.table.table",
     "align": "wordkin.measure.change.alignment",
     "audit": "wordkin.measure.analogies.audit",
-    "concordance": "wordkin.measure.concordance.concordance",
+    "axis": "wordkin.measure.association.axis",
     "charlm": "wordkin.context.characters.training",
+    "concordance": "wordkin.measure.concordance.concordance",
     "cooccurrence": "wordkin.training.glove.matrix",
     "load": "wordkin.table.files",
     "load_encoder": "wordkin.context.encoding.loading",
     "probe": "wordkin.context.probing.probe",
+    "report": "wordkin.measure.reports.answers",
     "score": "wordkin.measure.similarity.score",
     "shift": "wordkin.measure.change.shift",
     "train": "wordkin.training.train",
+    "weat": "wordkin.measure.association.weat",
     "why": "wordkin.measure.evidence.why",
 }
 

@@ -107,13 +107,12 @@ def test_a_word_in_a_wrapped_paragraph_gets_its_own_line(tmp_path):
     assert_cited_truly([found.lines(f"needle{n}").lines[0] for n in range(9)])
 
 
-def test_records_keep_their_line_and_group(tmp_path):
-    records = [{"year": 1900 + n % 2, "text": f"A heading\nThe cat number {n}"} for n in range(6)]
+def test_records_keep_their_line(tmp_path):
+    records = [{"text": f"A heading\nThe cat number {n}"} for n in range(6)]
     (tmp_path / "r.jsonl").write_text("\n".join(map(json.dumps, records)))
-    found = wordkin.concordance(FOREIGN, tmp_path / "r.jsonl", field="text", by="year")
-    cited = {(line.line, line.marked()) for line in found.lines("cat", group="1901").lines}
-    assert cited == {(n + 1, f"The [cat] number {n}") for n in (1, 3, 5)}
-    assert found.lines("cat", group="1066").total == 0
+    found = wordkin.concordance(FOREIGN, tmp_path / "r.jsonl", field="text")
+    cited = {(line.line, line.marked()) for line in found.lines("cat", k=9).lines}
+    assert cited == {(n + 1, f"The [cat] number {n}") for n in range(6)}
 
 
 def test_one_huge_line_gives_short_excerpts():

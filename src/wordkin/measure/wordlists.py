@@ -24,6 +24,8 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
 def read_words(given: WordList, what: str = "The word list", encoding: str = "utf-8") -> list[str]:
     """The words in order, each once. A string names a file, or else is words with commas or spaces between."""
     if source := file_of(given):
+        if isinstance(given, str) and given.isalnum():
+            note(f"{what}: read the file called {given}. For the word itself, put a comma after it.")
         words = _from_file(source, encoding)
     elif isinstance(given, str):
         words = [word.strip() for word in _TYPED_MARKS.split(given)] if _TYPED_MARKS.search(given) else given.split()

@@ -51,11 +51,9 @@ def build(recipe: Recipe, text: Text, names: list[str], report: Reporter) -> Ind
     files, line_numbers = lines.places()
     places = {name: place for place, name in enumerate(names)}
     in_order = np.array([-1 if name is None else places[name] for name in lines.outline.files], np.int32)
-    values = documents.values(recipe.by) if recipe.by else []
-    groups = {value: number for number, value in enumerate(dict.fromkeys(values))}
     about: dict[str, Any] = {"account": plain(account), "document": documents.meaning, "documents": len(documents)}
     return Index(
-        about | {"notes": notes, "groups": list(groups)},
+        about | {"notes": notes},
         corpus.ids,
         positions,
         word_starts,
@@ -67,7 +65,6 @@ def build(recipe: Recipe, text: Text, names: list[str], report: Reporter) -> Ind
         in_order[files],
         line_numbers,
         documents.of_line.astype(np.int32),
-        np.array([groups[value] for value in values], np.int32),
     )
 
 
@@ -82,7 +79,7 @@ def _encode(recipe: Recipe, text: Text, reading: Reading, report: Reporter) -> t
     preparer = Preparer(
         reading, choose_settings(None, **phrasing), usable_threads(None), report, tokenizer, contents.phrases
     )
-    corpus = preparer.read(text, 1, outline_for(recipe.document, reading, *filter(None, [recipe.by])))
+    corpus = preparer.read(text, 1, outline_for(recipe.document, reading))
     if contents.origin and contents.origin.growth:
         kept = [word for word in corpus.words if contents.words.find(word) is not None]
     else:

@@ -10,7 +10,7 @@ import numpy as np
 from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.measure.concordance import excerpts
 from wordkin.measure.concordance.excerpts import Excerpt
-from wordkin.measure.concordance.index import Index, Numbers, fetch, keep, place_for, stamp_of
+from wordkin.measure.concordance.index import Index, Numbers, Positions, fetch, keep, place_for, stamp_of
 from wordkin.measure.concordance.recipe import Recipe
 from wordkin.output import PathLike
 from wordkin.progress import Reporter, silent
@@ -25,6 +25,7 @@ from wordkin.text.phrases import JOINER
 from wordkin.text.reading import Reading, Text, files_of
 
 _SHORT_LINE = 6  # tokens; a heading says little about a word
+_MOST_LOOKED_AT = 2000  # lines, and occurrences in each
 _TRIES = 20  # candidates for each line wanted
 
 
@@ -85,32 +86,32 @@ class Concordance:
             spellings.insert(0, self._recipe.contents.words[row])
         return next((found for found in map(self.words.find, spellings) if found is not None), None)
 
-    def positions(self, word: str) -> Numbers:
-        """The rising offsets of the word in `index.ids`; none if it does not occur."""
-        if (found := self.id(word)) is None:
-            return np.zeros(0, np.int64)
-        return self.index.positions[slice(*self.index.word_starts[found : found + 2])].astype(np.int64)
+    def positions(self, word: str) -> Positions:
+        """The rising offsets of the word in `index.ids`; none if it does not occur. They may be unsigned."""
+        found = self.id(word)
+        return self.index.positions[slice(0) if found is None else slice(*self.index.word_starts[found : found + 2])]
 
     def lines_at(self, positions: Any) -> Numbers:
         return np.asarray(np.searchsorted(self.index.line_starts, positions, side="right") - 1)
 
-    def lines(self, word: str, other: str | None = None, *, k: int = 5, group: str | None = None) -> Examples:
-        """Up to `k` different lines with the word, spread over the corpus; or those where it is nearest to `other`.
-
-        `group` keeps to the documents with that value of the field `by`.
-        """
-        k, found = at_least_one(k, "k"), self.positions(word)[:, None]
-        if group is not None:
-            names = self.index.about["groups"]
-            groups = self.index.groups[self.index.documents[self.lines_at(found[:, 0])]] if names else -2
-            found = found[np.broadcast_to(groups == (names.index(group) if group in names else -1), len(found))]
-        if other is not None:
-            found = self._with_nearest(found[:, 0], self.positions(other))
-        lines = self.lines_at(found[:, 0])
-        short = self.index.line_starts[lines + 1] - self.index.line_starts[lines] <= _SHORT_LINE
-        order = np.lexsort((scattered(found[:, 0]), short, np.ptp(found, axis=1)))
-        total = len(lines) and 1 + int(np.count_nonzero(np.diff(lines)))
-        return Examples((word,) if other is None else (word, other), total, self.choose(found[order], k))
+    def lines(self, word: str, other: str | None = None, *, k: int = 5) -> Examples:
+        """Up to `k` different lines with the word, spread over the corpus; or those where it is nearest to `other`."""
+        words, k = (word,) if other is None else (word, other), at_least_one(k, "k")
+        own, *others = sorted(map(self.positions, {self.id(word): word for word in words}.values()), key=len)
+        lines, starts = self._holding(own), self.index.line_starts
+        for positions in others:
+            lines = lines[np.subtract(*self._ranges(positions, lines)) != 0]
+        if not len(lines):
+            return Examples(words, 0, ())
+        first, last = self._ranges(own, sample(lines, max(_MOST_LOOKED_AT, k)))
+        sizes = np.minimum(last - first, _MOST_LOOKED_AT)
+        found = own[np.repeat(first - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())]
+        rows = np.stack([found, *(self._nearest(found, positions) for positions in others)], axis=1).astype(np.int64)
+        within = self.lines_at(found)
+        short = starts[within + 1] - starts[within] <= _SHORT_LINE
+        return Examples(
+            words, len(lines), self.choose(rows[np.lexsort((scattered(rows[:, 0]), short, np.ptp(rows, axis=1)))], k)
+        )
 
     def choose(self, candidates: Numbers, k: int) -> tuple[Excerpt, ...]:
         """Excerpts for the first rows of positions that differ in their text and, if they can, in their document."""
@@ -141,15 +142,24 @@ class Concordance:
         number = int(index.line_numbers[line] + np.count_nonzero(data[: spans[0][0]] == ord("\n")))
         return Excerpt(self.files[index.files[line]] if self.files else None, number, *excerpts.cut(data, spans))
 
-    def _with_nearest(self, own: Numbers, others: Numbers) -> Numbers:
-        """Each of `own` that shares a line with one of `others`, beside the nearest."""
-        if len(own) > len(others) > 0:  # most of them share no line
-            own = own[np.isin(self.lines_at(own), self.lines_at(others))]
-        padded = np.concatenate([[-1], others, [len(self.index.ids)]])
-        sides = padded[np.stack([np.searchsorted(others, own), np.searchsorted(others, own, "right") + 1], axis=1)]
-        distances = np.where(self.lines_at(sides) == self.lines_at(own)[:, None], abs(sides - own[:, None]), np.inf)
-        nearest = sides[np.arange(len(own)), distances.argmin(axis=1)]
-        return np.stack([own, nearest], axis=1).compress(np.isfinite(distances.min(axis=1)), axis=0)
+    def _holding(self, positions: Positions) -> Numbers:
+        """The lines with any of the positions, by searching for whichever are fewer."""
+        if len(positions) > len(self.index.documents):
+            return np.flatnonzero(np.diff(positions.searchsorted(self.index.line_starts.astype(positions.dtype))))
+        lines = self.lines_at(positions)
+        return lines.compress(np.diff(lines, prepend=-1) != 0)
+
+    def _ranges(self, positions: Positions, lines: Numbers) -> tuple[Numbers, Numbers]:
+        """Where each line's positions begin and end."""
+        starts, ends = (self.index.line_starts[edge].astype(positions.dtype) for edge in (lines, lines + 1))
+        return positions.searchsorted(starts), positions.searchsorted(ends)
+
+    def _nearest(self, own: Positions, others: Positions) -> Numbers:
+        """For each of `own`, the nearest of the others in its line, which must have one."""
+        first, last = self._ranges(others, self.lines_at(own))
+        following = others.searchsorted(own)
+        before, after = (others[np.clip(at, first, last - 1)].astype(np.int64) for at in (following - 1, following))
+        return np.where(abs(before - own) < abs(after - own), before, after)
 
     @functools.cached_property
     def _spell(self) -> Callable[[str], str]:
@@ -167,17 +177,26 @@ def scattered(positions: Numbers) -> Numbers:
     return (positions + 1) * np.int64(0x1E3779B97F4A7C15)
 
 
+def sample(values: Positions, most: int) -> Numbers:
+    """All of them, or one from each of `most` equal stretches."""
+    if len(values) > most:
+        edges = np.arange(most + 1) * len(values) // most
+        values = values[edges[:-1] + (scattered(edges[:-1]) >> 20) % np.diff(edges)]
+    return values.astype(np.int64)
+
+
 def concordance(
-    model: Table | PathLike, corpus: Text, *, document: str = "auto", by: str | None = None,
+    model: Table | PathLike, corpus: Text, *, document: str | None = None,
     progress: Reporter = silent, **reading: Any,
 ) -> Concordance:  # fmt: skip
     """Index a corpus, splitting it as the model's was. The index of files is kept, and used until they change.
 
     `reading` takes `field`, `encoding` and `unit`, as in training, and `split` where the model cannot say.
-    `by` names a field of records whose values `Concordance.lines` can choose among.
+    `document` is the model's own, or else auto.
     """
     table = model if isinstance(model, Table) else load(model)
-    recipe = Recipe(table.contents, Reading(**reading), document, by)
+    document = document or (table.origin.settings if table.origin else {}).get("document", "auto")
+    recipe = Recipe(table.contents, Reading(**reading), document)
     if isinstance(corpus, Iterable) and not (
         isinstance(corpus, str | bytes | Mapping | Set) or hasattr(corpus, "columns")
     ):

@@ -27,6 +27,7 @@ _KEY = "concordance"
 _TYPES = {"I64": "<i8", "I32": "<i4", "U32": "<u4", "U8": "u1"}
 
 Numbers = NDArray[np.int64]
+Positions = NDArray[np.integer]
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Index:
     about: dict[str, Any]
     ids: NDArray[np.int32]
     """-1 ends each line."""
-    positions: NDArray[np.integer]
+    positions: Positions
     """Offsets into `ids`, by word. Word i has positions[word_starts[i] : word_starts[i + 1]], which rise."""
     word_starts: Numbers
     word_text: NDArray[np.uint8]
@@ -52,8 +53,6 @@ class Index:
     """For each line, which of the corpus's files it is in; -1 for text from Python."""
     line_numbers: Numbers
     documents: NDArray[np.int32]
-    groups: NDArray[np.int32]
-    """For each document, its place in about["groups"]."""
 
 
 _ARRAYS = [field.name for field in fields(Index)[1:]]

@@ -21,7 +21,6 @@ class Recipe:
     contents: Contents
     given: Reading
     document: str
-    by: str | None
 
     @functools.cached_property
     def reading(self) -> Reading:
@@ -52,4 +51,4 @@ class Recipe:
         long_parts = [contents.tokenizer or "", contents.phrases.text if contents.phrases else ""]
         long_parts += contents.words.all if origin and origin.growth else ()
         summed = xxhash.xxh3_128_hexdigest(to_bytes("\0".join(long_parts)))
-        return [dataclasses.astuple(self.reading), self.document, self.by, self.min_count, summed]
+        return [dataclasses.astuple(self.reading), self.document, self.min_count, summed]

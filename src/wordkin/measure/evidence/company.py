@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.measure.concordance.concordance import Concordance, scattered
+from wordkin.measure.concordance.concordance import Concordance, sample, scattered
 from wordkin.measure.concordance.index import Numbers
 
 Floats = NDArray[np.float64]
@@ -17,7 +17,7 @@ SMOOTHING = 2
 REPEATED_RUN = 6
 """So many words in a row, seen before, are boilerplate."""
 
-_MOST_CELLS = 1 << 20  # occurrences × the width of a window
+_MOST_CELLS = 1 << 19  # occurrences × the width of a window
 _MIX = np.int64(0x1E3779B97F4A7C15)
 
 
@@ -50,10 +50,8 @@ class Company:
     def __init__(self, corpus: Concordance, word: str, window: int, ignored: list[int]) -> None:
         """`ignored` are words that do not count as company. Nor do those too rare for the model."""
         index, reach = corpus.index, max(window, REPEATED_RUN - 1)
-        positions = corpus.positions(word)
-        self.count = len(positions)
-        if self.count > (most := _MOST_CELLS // (2 * reach)):
-            positions = np.sort(positions[np.argpartition(scattered(positions), most)[:most]])
+        every = corpus.positions(word)
+        self.count, positions = len(every), sample(every, _MOST_CELLS // (2 * reach))
         self.positions, lines = positions, corpus.lines_at(positions)
         self.documents = index.documents[lines]
         offsets = np.arange(-reach, reach + 1)
@@ -65,14 +63,13 @@ class Company:
         self._chance[[word for word in ignored if word < len(self._chance)]] = 0
         self._chance /= max(self._chance.sum(), 1)
         self.offsets = offsets[(offsets != 0) & (abs(offsets) <= window)]
-        near = self._around[:, self.offsets + reach]
+        near = self._around.take(self.offsets + reach, axis=1)
         self.near = np.where((near >= len(self._chance)) | np.isin(near, ignored), -1, near)
         """A row for each occurrence, with the word at each of `offsets`, or -1."""
-        self.tally = self.tally_of(np.ones(len(positions), bool))
+        self.tally = self._tally(self._count(self.near))
 
-    def tally_of(self, chosen: Mask) -> Tally:
-        found = np.bincount(self.near[chosen].ravel() + 1, minlength=len(self._chance) + 1)[1:]
-        return Tally(found.astype(np.float64), found.sum() * self._chance)
+    def tally_without(self, dropped: Mask) -> Tally:
+        return self._tally(self.tally.found - self._count(self.near[dropped]))
 
     def credits(self, weights: Floats) -> Floats:
         """Shares each word's weight among the occurrences that it stands near."""
@@ -80,7 +77,7 @@ class Company:
 
     def meetings(self, word: int) -> tuple[Numbers, Numbers]:
         """The occurrences with the word near, and its offset from each. Boilerplate and distance come last."""
-        rows, columns = np.nonzero(self.near == word)
+        rows, columns = np.divmod(np.flatnonzero(self.near.ravel() == word), len(self.offsets))
         offsets, cut_short = self.offsets[columns], (self._around[rows] < 0).sum(axis=1) > REPEATED_RUN
         order = np.lexsort((scattered(self.positions[rows]), abs(offsets), cut_short, self.repeats[rows]))
         return rows[order], offsets[order]
@@ -96,6 +93,12 @@ class Company:
         for run in runs:
             repeats |= _seen_before(run, (run[0] >= 0) & (run[-1] >= 0))
         return repeats
+
+    def _count(self, near: NDArray[np.int32]) -> Floats:
+        return np.bincount(near.ravel() + 1, minlength=len(self._chance) + 1)[1:].astype(np.float64)
+
+    def _tally(self, found: Floats) -> Tally:
+        return Tally(found, found.sum() * self._chance)
 
 
 def _seen_before(columns: Numbers, wanted: Mask) -> Mask:

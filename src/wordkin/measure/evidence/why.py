@@ -71,6 +71,7 @@ def why(
         Usage(name, one.count, len(one.positions), len(np.unique(one.documents)), apart(one, other))
         for name, one, other in zip(names, pair, pair[::-1], strict=True)
     ]
+    overlap = reliance.Overlap(text, pair)
     return Evidence(
         first=usages[0],
         second=usages[1],
@@ -79,8 +80,8 @@ def why(
         shared=shared,
         together=text.lines(*names, k=lines),
         document=text.document,
-        one_document=reliance.on_one_document(text, pair),
-        boilerplate=reliance.on_boilerplate(text, pair),
+        one_document=overlap.on_one_document(),
+        boilerplate=overlap.on_boilerplate(),
         corpus_matches=text.matches(table),
         corpus_digest=text.account.digest,
         methods=_methods(table, text, window, usages),
@@ -112,7 +113,7 @@ def _methods(table: Table, text: Concordance, window: int, usages: Sequence[Usag
         *[describe_corpus(text.account, other)] * (not text.matches(table)),
         f"Context words were counted up to {window} tokens to either side, within a line or paragraph.",
         *(
-            f"Of the {usage.count:,} occurrences of {usage.word!r}, a fixed pseudo-random {usage.examined:,} were used."
+            f"Of the {usage.count:,} occurrences of {usage.word!r}, {usage.examined:,}, evenly spread, were used."
             for usage in usages
             if usage.examined < usage.count
         ),

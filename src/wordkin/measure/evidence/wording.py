@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from wordkin.errors import counted
 from wordkin.measure.concordance.excerpts import Excerpt
+from wordkin.measure.evidence.company import SMOOTHING
 from wordkin.measure.reports.dots import Dot, draw_dots
 from wordkin.measure.reports.figures import Figure, label
 from wordkin.measure.reports.page import Markup, Part, aside, section, tag
@@ -22,7 +23,7 @@ def layout(evidence: "Evidence") -> Layout:
     for title, contexts in _sections(evidence):
         lines = Grid([(line.place, line.marked()) for line in _lines(contexts)])
         parts += [_counts(evidence, title, contexts), lines] if contexts else [f"{title}: {_NONE.lower()}"]
-    return [*parts, *evidence.together.layout()]
+    return [*parts, *evidence.together.layout(), _key(evidence)]
 
 
 def parts(evidence: "Evidence") -> list[Part]:
@@ -34,6 +35,7 @@ def parts(evidence: "Evidence") -> list[Part]:
         *_summary(evidence),
         *(tag("p", tag("b", verdict)) for verdict in _verdicts(evidence)),
         figure(evidence).markup(),
+        aside(_key(evidence)),
         *sections,
         section("Together", aside(str(evidence.together.layout()[0])), quotations(evidence.together.lines)),
     ]
@@ -56,6 +58,7 @@ def figure(evidence: "Evidence") -> Figure:
     def draw(canvas: Any) -> None:
         every = canvas.subplots(len(panels), sharex=True, height_ratios=heights)
         every[0].set_xscale("log")
+        named = False
         for axes, (title, contexts) in zip(every, panels, strict=True):
             dots = [
                 Dot(context.word, met.ratio, series=usage.word, remark=f"{met.count:,}")
@@ -65,7 +68,8 @@ def figure(evidence: "Evidence") -> Figure:
             draw_dots(axes, dots, "times as often as by chance" * (axes is every[-1]), reference=1)
             axes.set_title(label(title, 36))
             if legend := axes.get_legend():
-                legend.set(loc="lower right", bbox_to_anchor=(1, 1))
+                legend.set(loc="lower right", bbox_to_anchor=(1, 1), visible=not named)
+                named = True
         every[-1].xaxis.set_major_formatter("{x:g}")
         every[-1].xaxis.set_minor_formatter(lambda x, _: f"{x:g}" * (f"{x:e}"[0] in "25"))
 
@@ -110,6 +114,11 @@ def _verdicts(evidence: "Evidence") -> list[str]:
         f"The evidence is spread out: the overlap in their contexts loses {document.loss:.0%} without the weightiest "
         f"source, and {repeated.loss if repeated else 0:.0%} when repeats count once."
     ]
+
+
+def _key(evidence: "Evidence") -> str:
+    ratio = f"(found + {SMOOTHING}) / (expected + {SMOOTHING})"
+    return f"Near is within {counted(evidence.window, 'token')}. × chance is {ratio}."
 
 
 def _sections(evidence: "Evidence") -> list[tuple[str, Sequence["Context"]]]:

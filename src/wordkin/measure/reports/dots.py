@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordkin.measure.reports.figures import COLOURS, MARKERS, SOFT, Figure, label
+from wordkin.table.uncertainty import Spread
 
 MOST_ROWS = 60
 _ROW_HEIGHT = 0.2  # inches
@@ -22,6 +23,17 @@ class Dot:
     """Each series has a colour, a marker and a place in the legend. Dots with one label share a row."""
     remark: str = ""
     """Written at the right of the row."""
+
+
+def interval_of(spread: Spread | None) -> tuple[float, float] | None:
+    return None if spread is None or spread.low is None or spread.high is None else (spread.low, spread.high)
+
+
+def about_intervals(spread: Spread | None) -> str:
+    """To add to a caption."""
+    return (
+        f" Dots are the model's values; lines are 90% prediction intervals from {spread.runs} runs." if spread else ""
+    )
 
 
 def dot_plot(dots: Sequence[Dot], measure: str, caption: str, reference: float | None = None) -> Figure:

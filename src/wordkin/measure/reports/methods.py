@@ -39,6 +39,14 @@ def describe_table(table: Table) -> str:
     if origin.growth:
         earlier = ", then ".join(origin.growth.earlier_digests)
         sentences.append(f"Training went on from a model of earlier text (digest {earlier}).")
+    if contents.runs:
+        drawn = contents.runs.resampling
+        sentences.append(
+            f"Training was repeated {len(contents.runs.replicas)} times on bootstrap samples of the "
+            f"{counted(drawn.documents, 'document')} ({counted(drawn.duplicates, 'duplicate')}); a document is "
+            f"{drawn.document}. Intervals are 90% prediction intervals over these runs, mean ± t·s·√(1 + 1/N), and "
+            "other figures are those of the model trained on the whole corpus."
+        )
     return " ".join(sentences)
 
 
@@ -48,7 +56,7 @@ def describe_training(settings: Mapping[str, Any]) -> str:
     named = (
         f"{_SETTINGS.get(name, name.replace('_', ' '))} {'on' if value is True else value}"
         for name, value in settings.items()
-        if name != "method" and value is not None
+        if name not in ("method", "runs", "document") and value is not None
     )
     return f"Word vectors were trained by {method}, with {', '.join(named)}."
 

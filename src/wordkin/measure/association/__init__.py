@@ -1,0 +1,1 @@
+"""Where words stand between sets of words: semantic axes, and the word embedding association test."""
