@@ -16,13 +16,12 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, collected_notes
 from wordkin.results import plain
 from wordkin.web.bench import Bench
 from wordkin.web.calls import TOKENIZER, WEIGHTS, Call, NotYetError
 from wordkin.web.guard import Guard
 from wordkin.web.jobs import failure
-from wordkin.web.notes import listening
 from wordkin.web.views import View, run_endpoint
 
 STATIC = Path(__file__).with_name("static")
@@ -102,12 +101,11 @@ class _Routes:
         """A misspelled word is an answer like any other. Only a request that the page never sends gets a 4xx status."""
         call = Call(self._bench)
         try:
-            with listening(call.notes):
+            with collected_notes() as notes:
                 result = run_endpoint(function, call, given)
             if isinstance(result, bytes):
                 return Response(result, media_type="application/octet-stream")
-            notes = list(dict.fromkeys(call.notes))
-            return _json({"result": plain(result), "notes": notes, "recipe": call.same_result})
+            return _json({"result": plain(result), "notes": list(dict.fromkeys(notes)), "recipe": call.same_result})
         except NotYetError as pause:
             return _json(pause.reply)
         except Exception as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from wordkin import __version__
+from wordkin import __version__, data
 from wordkin.errors import WordkinError
 from wordkin.web import offers
 from wordkin.web.jobs import Job, Jobs
@@ -18,11 +18,11 @@ class Bench:
     """A request can only choose among these models and corpora. It never gives a path."""
 
     def __init__(self, models: Iterable[Model], corpora: Iterable[Corpus], folder: Path) -> None:
-        self.named = list(models)
+        self.named, self._named_corpora = list(models), list(corpora)
         self.models: dict[str, Model] = {}
         for model in [*self.named, offers.bundled_model(), *offers.DOWNLOADS]:
             self.models.setdefault(model.name, model)
-        self.corpora = {corpus.name: corpus for corpus in [*corpora, offers.bundled_corpus()]}
+        self.corpora = {corpus.name: corpus for corpus in [*self._named_corpora, offers.bundled_corpus()]}
         self.jobs, self.uploads = Jobs(), Uploads(folder)
         self.allowed: set[tuple[str, str]] = set()
         """The downloads that the user has agreed to: a model's name, and a file's."""
@@ -51,6 +51,10 @@ class Bench:
         """A place to write something, which is deleted when the server stops."""
         return self._folder / f"{secrets.token_hex(12)}{suffix}"
 
+    def is_private(self, path: Path) -> bool:
+        """Whether a file was dropped or is bundled, so that its folder means nothing to the user."""
+        return path.is_relative_to(self._folder) or path.parent == data.FOLDER
+
     def share(self, path: Path, name: str) -> str:
         """The address from which the page can fetch a `new_file`. HTML is shown, without scripts; the rest is saved."""
         self.shared[path.name] = path, name
@@ -63,7 +67,10 @@ class Bench:
         return {
             "version": __version__,
             "models": [about(model) | {"named": model in self.named} for model in list(self.models.values())],
-            "corpora": [{"name": corpus.name, "label": corpus.label} for corpus in list(self.corpora.values())],
+            "corpora": [
+                {"name": corpus.name, "label": corpus.label, "named": corpus in self._named_corpora}
+                for corpus in list(self.corpora.values())
+            ],
             "hasContext": self.has_context,
             "uploadRoom": self.uploads.room,
             "jobs": [job.describe() for job in self.jobs.running()],

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, note
 from wordkin.progress import Reporter
 from wordkin.table.table import Table
-from wordkin.web import offers
+from wordkin.web import offers, recipes
 from wordkin.web.bench import Bench
 from wordkin.web.jobs import Job, Key
 from wordkin.web.offers import Kind
@@ -33,7 +33,6 @@ class NotYetError(Exception):
 class Call:
     def __init__(self, bench: Bench) -> None:
         self.bench = bench
-        self.notes: list[str] = []
         self.same_result: dict[str, list[str]] | None = None
 
     def job(
@@ -74,6 +73,10 @@ class Call:
         model = self.bench.model(name)
         return model.shown_as or model.source
 
+    def loading(self, name: str) -> str:
+        """The line with which a recipe opens this model as `table`."""
+        return "table = " + recipes.python("wordkin.load", self.shown(name))
+
     def recipe(self, python: list[str], commands: list[str]) -> None:
         """The lines, made with `recipes`, that give the same result. The page adds `import wordkin`."""
         self.same_result = {"python": python, "commands": commands}
@@ -84,5 +87,6 @@ class Call:
         if job.state != "done":
             raise NotYetError(job=job.describe())
         job.collected = True
-        self.notes += job.notes
+        for message in job.notes:
+            note(message)
         return job.result

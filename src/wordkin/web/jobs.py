@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from wordkin.errors import UnknownWordError, WordkinError
+from wordkin.errors import UnknownWordError, WordkinError, collected_notes
 from wordkin.progress import COMPILING, Progress, Reporter
-from wordkin.web.notes import listening
 
 MOST_RUNNING = 3
 MOST_WAITING = 32
@@ -107,7 +106,7 @@ class Jobs:
             while job.queued and not (has_turn := self._turns.acquire(timeout=0.1)):
                 job.report(job.progress)
             job.report(Progress(""))
-            with listening(job.notes):
+            with collected_notes() as job.notes:
                 job.result = make(job.report)
         except _CancelledError:
             pass

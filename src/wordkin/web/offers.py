@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from wordkin import __version__, hub
 from wordkin.cache import cache_folder
+from wordkin.context.characters.model import is_character_model
 from wordkin.data import SHAKESPEARE
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, collected_notes
 from wordkin.progress import Reporter
 from wordkin.table.files import load
 from wordkin.table.table import Table
@@ -18,6 +19,7 @@ Kind = Literal["table", "transformer", "characters", "tokenizer"]
 """A transformer has a table and a tokenizer too. A character model has neither."""
 
 BUNDLED = "bundled:shakespeare"
+_BUNDLED_RUNS = 5  # enough for error bars, and each makes the first start longer
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,14 @@ def named_corpus(name: str, reading: dict[str, Any]) -> Corpus:
 
 
 def bundled_corpus() -> Corpus:
-    return Corpus(BUNDLED, "Shakespeare (bundled)", [Source(SHAKESPEARE)], [_short(SHAKESPEARE)], {"unit": "paragraph"})
+    return Corpus(
+        BUNDLED, "Shakespeare (bundled)", [Source(SHAKESPEARE)], [short_path(SHAKESPEARE)], {"unit": "paragraph"}
+    )
 
 
 def bundled_model() -> Model:
     path = cache_folder("workbench") / f"shakespeare-{__version__}.wordkin"
-    return Model(BUNDLED, "Shakespeare (bundled)", "table", str(path), corpus=BUNDLED, shown_as=_short(path))
+    return Model(BUNDLED, "Shakespeare (bundled)", "table", str(path), corpus=BUNDLED, shown_as=short_path(path))
 
 
 def open_table(model: Model, report: Reporter) -> Table:
@@ -86,7 +90,8 @@ def open_table(model: Model, report: Reporter) -> Table:
         from wordkin.training.train import train
 
         corpus = bundled_corpus()
-        train(corpus.files, progress=report, **corpus.reading).save(model.source)
+        with collected_notes():  # they are about our text, not the user's
+            train(corpus.files, progress=report, runs=_BUNDLED_RUNS, **corpus.reading).save(model.source)
     return load(model.source)
 
 
@@ -104,12 +109,11 @@ def _kind_of(name: str) -> Kind:
     if path.is_file():
         if path.suffix.lower() in (".json", ".tiktoken"):
             return "tokenizer"
-        with path.open("rb") as file:
-            if b'{"wordkin.charlm"' in file.read(64):
-                return "characters"
+        if is_character_model(path):
+            return "characters"
     load(name, limit=1)
     return "table"
 
 
-def _short(path: Path) -> str:
+def short_path(path: Path) -> str:
     return f"~/{path.relative_to(Path.home()).as_posix()}" if path.is_relative_to(Path.home()) else str(path)

@@ -26,15 +26,19 @@ def literal(value: object) -> str:
 
 
 def command(name: str, *arguments: object, **options: object) -> str:
-    """A wordkin command, such as `command("near", model, word, k=5)`. Options that are None or False are left out."""
+    """As in `command("near", model, word, k=5)`. None or False leaves an option out, and a list repeats it."""
     flags, words = [], list(map(str, arguments))
     for option, value in options.items():
         if value is not None and value is not False:
             flag = f"-{option}" if len(option) == 1 else f"--{option.replace('_', '-')}"
-            flags += [flag] if value is True else [flag, str(value)]
+            flags += [flag] if value is True else [part for each in _each(value) for part in (flag, str(each))]
     looks_like_option = any(word.startswith("-") for word in words)
     parts = [*flags, "--", *words] if looks_like_option else [*words, *flags]
     return " ".join(["wordkin", name, *map(_quoted, parts)])
+
+
+def _each(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def _quoted(word: str) -> str:

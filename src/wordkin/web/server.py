@@ -31,7 +31,7 @@ def serve(
     """Serve until interrupted. `ready` gets the page's address once it can be opened."""
     named = [offers.named_model(name) for name in models], [offers.named_corpus(name, reading) for name in corpora]
     with (
-        _listen(port) as listener,
+        listen(port) as listener,
         tempfile.TemporaryDirectory(prefix="wordkin-", ignore_cleanup_errors=True) as folder,
         contextlib.suppress(KeyboardInterrupt),
     ):
@@ -52,7 +52,7 @@ def serve(
                 job.cancel()
 
 
-def _listen(port: int | None) -> socket.socket:
+def listen(port: int | None) -> socket.socket:
     for each in [*_USUAL_PORTS, 0] if port is None else [port]:
         try:
             listener = socket.create_server(("127.0.0.1", each), backlog=256)

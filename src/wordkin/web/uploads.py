@@ -53,3 +53,7 @@ class Uploads:
         if batch not in self._batches:
             raise WordkinError("Those files went when the workbench was last stopped. Drop them again.")
         return list(self._batches[batch])
+
+    def without_folder(self, text: str) -> str:
+        """A message or a path, with each dropped file under its own name."""
+        return re.sub(re.escape(str(self._folder)) + r"[/\\]upload-\d+[/\\]", "", text)

@@ -4,12 +4,11 @@ import functools
 from typing import TYPE_CHECKING, Any, Literal
 
 import wordkin
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, collected_notes
 from wordkin.progress import Reporter, silent
 from wordkin.web.bench import Bench
 from wordkin.web.calls import TOKENIZER, Call
 from wordkin.web.jobs import Job
-from wordkin.web.notes import listening
 from wordkin.web.recipes import Name, command, literal, python
 from wordkin.web.views import View
 
@@ -87,7 +86,7 @@ def _learned(call: Call, text: str, level: Level) -> "Tokenizer":
 
 def _learn(text: str, level: str, report: Reporter = silent) -> "Tokenizer":
     alphabet = 256 if level == "byte" else len(set(text)) + 1  # and the unknown token
-    with listening([]):  # that the merges ran out is what the view shows
+    with collected_notes():  # that the merges ran out is what the view shows
         # A list that started with the text would be taken for paths, if the text were a file's name.
         return wordkin.bpe.train(["", text], alphabet + MOST_MERGES, level=level, threads=1, progress=report)
 

@@ -23,6 +23,14 @@ export function textField(label, state, key, changed, { rows, delay = 180, ...at
   return element;
 }
 
+/** For a word, which is wrong until it is typed to the end: `submitted` is called on Enter or the button. */
+export function queryField(label, state, key, submitted, action = "Find") {
+  const typed = textField(label, { [key]: state[key] }, key, null);
+  const submit = (text) => ((state[key] = typed.control.value = text), submitted());
+  const form = h("form.row.grow", { onsubmit: (event) => (event.preventDefault(), submit(typed.control.value)) }, typed, h("button.primary", action));
+  return Object.assign(form, { control: typed.control, ask: submit });
+}
+
 export function numberField(label, state, key, changed, attributes = {}) {
   const control = h("input", { type: "number", value: state[key], ...attributes });
   return field(label, bind(control, state, key, changed, () => Number(control.value), 250));

@@ -29,6 +29,13 @@ export class Output {
     this.show();
   }
 
+  /** Drop the answer, and say what would bring one. */
+  hint(text) {
+    this.clear();
+    this.body.hidden = false;
+    this.show(text && h(".hint.aside", h("p", text)));
+  }
+
   /**
    * An endpoint's result, after any jobs and questions. It is null if the answer was an error, which is then shown
    * while the body is hidden, or if a later `ask` or another view has taken over: so just return on null.
@@ -48,7 +55,7 @@ export class Output {
         else if (reply.download) await this.#askToDownload(reply.download, signal);
         else if (reply.install) return this.#settle(null, installMessage(reply.install));
         else if (reply.error) throw reply.error;
-        else return this.#settle(reply, (reply.notes ?? []).map((note) => h("p.message.note", note)));
+        else return this.#settle(reply, this.#newNotes(reply.notes ?? []));
       }
     } catch (error) {
       return signal.aborted ? null : this.fail(error);
@@ -59,6 +66,12 @@ export class Output {
   fail({ message, word, suggestions = [] }) {
     const buttons = this.onSuggestion && suggestions.map((each) => h("button", { onclick: () => this.onSuggestion(word, each) }, each));
     return this.#settle(null, h(".message.error", h("span", message), buttons));
+  }
+
+  /** A note about a model comes with every answer from it, and once on a page is enough. */
+  #newNotes(notes) {
+    const elsewhere = [...document.querySelectorAll(".status .note")].filter((note) => !this.status.contains(note));
+    return notes.filter((text) => !elsewhere.some((note) => note.textContent === text)).map((text) => h("p.message.note", text));
   }
 
   #settle(reply, ...messages) {

@@ -80,17 +80,20 @@ export class Page {
 
   /** The recipes of all the view's outputs, with each line once. */
   showRecipe() {
-    const lines = (kind) => [...new Set(this.#outputs.flatMap((output) => output.recipe?.[kind] ?? []))].join("\n");
+    const lines = (kind) => [...new Set(this.#outputs.flatMap((output) => output.recipe?.[kind] ?? []))];
     const [python, commands] = [lines("python"), lines("commands")];
-    if (this.#shownRecipe === python + commands) return;
-    this.#shownRecipe = python + commands;
-    this.recipe.hidden = !python;
-    fill(this.#code, listing("Python", `import wordkin\n${python}`), commands ? listing("Command", commands) : null);
+    if (this.#shownRecipe === `${python}${commands}`) return;
+    this.#shownRecipe = `${python}${commands}`;
+    this.recipe.hidden = !python.length;
+    const importsFirst = ["import wordkin", ...python].sort((a, b) => isImport(b) - isImport(a));
+    fill(this.#code, listing("Python", importsFirst), commands.length > 0 && listing("Command", commands));
   }
 }
 
-function listing(title, code) {
-  const copy = () => navigator.clipboard.writeText(code).then(() => "Copied", () => "Select it, then copy");
+const isImport = (line) => /^(from|import) /.test(line);
+
+function listing(title, lines) {
+  const copy = () => navigator.clipboard.writeText(lines.join("\n")).then(() => "Copied", () => "Select it, then copy");
   const button = h("button.quiet", { "aria-label": `Copy the ${title}`, onclick: async () => fill(button, await copy()) }, "Copy");
-  return h("div", h("header", title, button), h("pre", { "data-language": title.toLowerCase() }, code));
+  return h("div", h("header", title, button), h("pre", { "data-language": title.toLowerCase() }, lines.map((line) => h("div", line))));
 }

@@ -20,10 +20,10 @@ export const post = (address, parameters, signal) =>
 
 /** A job's title, progress and Cancel button. `update(job)` changes it in place, so the button keeps the focus. */
 export function jobMessage(job, cancel = () => request(`/api/jobs/${job.id}`, { method: "DELETE" })) {
-  const detail = h(".aside");
+  const detail = h("span.aside");
   const bar = h("progress", { "aria-label": job.title });
   const button = h("button.quiet", { onclick: cancel }, "Cancel");
-  const element = h(".message.job", { "data-job": job.id, "aria-live": "off" }, h(".grow", h("b", job.title), detail), button, bar);
+  const element = h(".message.job", { "data-job": job.id, "aria-live": "off" }, h(".grow", h("b", job.title), detail), bar, button);
   element.update = ({ stage, done, total, unit, detail: milestone }) => {
     const amount = total ? `${Math.floor((100 * done) / total)}%` : done ? `${whole(done)} ${unit}` : "";
     const compiling = "Compiling for this processor. That takes some seconds, once; later starts skip it.";
