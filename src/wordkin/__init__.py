@@ -7,9 +7,13 @@ from wordkin.errors import UnknownWordError, WordkinError, WordkinWarning
 
 if TYPE_CHECKING:
     from wordkin.context.characters.training import charlm
+    from wordkin.context.comparing.compare import compare, compare_pairs
+    from wordkin.context.distilling import distill, distill_layers
     from wordkin.context.encoding.encoder import Encoder
     from wordkin.context.encoding.loading import load_encoder
+    from wordkin.context.meanings.senses import senses
     from wordkin.context.probing.probe import probe
+    from wordkin.context.searching.search import search
     from wordkin.measure.analogies.audit import audit
     from wordkin.measure.association.axis import axis
     from wordkin.measure.association.weat import weat
@@ -35,13 +39,19 @@ __all__ = [
     "audit",
     "axis",
     "charlm",
+    "compare",
+    "compare_pairs",
     "concordance",
     "cooccurrence",
+    "distill",
+    "distill_layers",
     "load",
     "load_encoder",
     "probe",
     "report",
     "score",
+    "search",
+    "senses",
     "shift",
     "train",
     "weat",
@@ -56,13 +66,19 @@ _HOMES = {
     "audit": "wordkin.measure.analogies.audit",
     "axis": "wordkin.measure.association.axis",
     "charlm": "wordkin.context.characters.training",
+    "compare": "wordkin.context.comparing.compare",
+    "compare_pairs": "wordkin.context.comparing.compare",
     "concordance": "wordkin.measure.concordance.concordance",
     "cooccurrence": "wordkin.training.glove.matrix",
+    "distill": "wordkin.context.distilling",
+    "distill_layers": "wordkin.context.distilling",
     "load": "wordkin.table.files",
     "load_encoder": "wordkin.context.encoding.loading",
     "probe": "wordkin.context.probing.probe",
     "report": "wordkin.measure.reports.answers",
     "score": "wordkin.measure.similarity.score",
+    "search": "wordkin.context.searching.search",
+    "senses": "wordkin.context.meanings.senses",
     "shift": "wordkin.measure.change.shift",
     "train": "wordkin.training.train",
     "weat": "wordkin.measure.association.weat",

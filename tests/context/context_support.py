@@ -3,6 +3,7 @@
 import functools
 
 import wordkin
+from wordkin.context.encoding.loading import load_encoder
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -13,7 +14,7 @@ T5 = "google-t5/t5-small"
 
 @functools.cache
 def encoder(name):
-    return wordkin.load_encoder(f"hf:{name}", precision="float32")
+    return load_encoder(f"hf:{name}", precision="float32")
 
 
 def save_tiny(folder, kind, tokenizer_of=DISTILBERT, **settings):
@@ -31,3 +32,18 @@ def save_tiny(folder, kind, tokenizer_of=DISTILBERT, **settings):
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return model
+
+
+def invoke(monkeypatch, *arguments):
+    """A command's standard output, from this process and with the models that are already loaded."""
+    from typer.testing import CliRunner
+
+    from wordkin.cli import app
+
+    monkeypatch.setattr(wordkin, "load_encoder", lambda name, **_: encoder(name.removeprefix("hf:")), raising=False)
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def toy_table():
+    words = {"cat": [1, 0, 0], "dog": [1, 1, 0], "red": [0, 0, 2], "Paris": [0, 3, 0], "pad": [0, 0, 0]}
+    return wordkin.Table(words, list(words.values()))

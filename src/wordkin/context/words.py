@@ -1,6 +1,8 @@
 """Where the words and the sentences of a text are."""
 
 import functools
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 import regex
@@ -34,14 +36,22 @@ def find_word(text: str, forms: Sequence[Sequence[str]], splitter: Splitter = WO
     ]
 
 
-def split_sentences(text: str) -> Iterator[str]:
-    """A sentence ends at a stop that no small letter follows, unless the stop belongs to an initial or a title."""
-    return filter(None, map(str.strip, _sentence_end().split(text)))
+def split_sentences(text: str, at_most: int = 0) -> Iterator[str]:
+    """A sentence ends at a stop that no small letter follows, unless the stop belongs to an initial or a title.
+
+    With `at_most`, sentences stay together in runs of about equal length, under that many characters where they can.
+    """
+    ends = [match.end() for match in _sentence_end().finditer(text)] if len(text) > at_most else []
+    start, share = 0, len(text) / -(-len(text) // at_most) if at_most and text else 0
+    for end, following in itertools.pairwise([*ends, len(text), math.inf]):
+        if end - start >= share or following - start > at_most:
+            yield from filter(None, [text[start : int(end)].strip()])
+            start = int(end)
 
 
 @functools.cache
 def _sentence_end() -> regex.Pattern[str]:
     closing = r"""["'”’»«“)\]」』]*+"""
     return regex.compile(
-        rf"(?:(?:\.(?<!\b(?:\p{{L}}|{_TITLES})\.)|[!?।؟]){closing}(?=\s++[^\p{{Ll}}])|[。！？]{closing})\K", regex.V1
+        rf"(?:(?:\.(?<!\b(?:\p{{L}}|{_TITLES})\.)|[!?।؟]){closing}(?=\s++[^\p{{Ll}}])|[。！？]{closing})", regex.V1
     )

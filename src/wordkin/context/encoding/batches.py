@@ -33,6 +33,16 @@ def token_states(
                 yield text, _joined(plans[text], finished.pop(text), len(wanted[text]))
 
 
+def runs_of(sizes: Sequence[int], enough: int) -> Iterator[slice]:
+    """Consecutive items, a run of which ends once their sizes add up to `enough`."""
+    start, total = 0, 0
+    for end, size in enumerate(sizes, 1):
+        total += size
+        if total >= enough or end == len(sizes):
+            yield slice(start, end)
+            start, total = end, 0
+
+
 def _batches(queue: list[tuple[int, Window]], most: int) -> Iterator[list[tuple[int, Window]]]:
     start, longest = 0, 0
     for end, (_, window) in enumerate(queue):

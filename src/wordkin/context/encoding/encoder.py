@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from wordkin.context.encoding import unrelated
-from wordkin.context.encoding.batches import token_states
+from wordkin.context.encoding.batches import runs_of, token_states
 from wordkin.context.encoding.network import Network
 from wordkin.context.encoding.pieces import Floats, Ints, Pieces, Span, Tokenizer
 from wordkin.context.encoding.pooling import Pooling, unit
@@ -134,14 +134,18 @@ class Encoder:
 
     @property
     def sentence_dim(self) -> int:
-        if self.pooling.unsupported:
+        return len(self.pooling_at(self.depth).pool(np.ones((1, self.dim), np.float32), np.arange(1)))
+
+    def pooling_at(self, layer: int) -> Pooling:
+        """The model's own way holds for its last layer. Any other is averaged."""
+        if layer == self.depth and self.pooling.unsupported:
             raise WordkinError(f"{self.name} {self.pooling.unsupported}. Choose another model for whole sentences.")
-        return len(self.pooling.pool(np.ones((1, self.dim), np.float32), np.arange(1)))
+        return self.pooling if layer == self.depth else Pooling()
 
     @functools.cached_property
     def baselines(self) -> tuple[float, ...]:
         """For each layer, the mean cosine of different words in unrelated English sentences."""
-        return self.baselines_in(unrelated.SENTENCES)
+        return tuple(unrelated.remembered(self.digest, lambda: list(self.baselines_in(unrelated.SENTENCES))))
 
     def baselines_in(self, texts: Sequence[str]) -> tuple[float, ...]:
         """`baselines`, from a few dozen unrelated sentences of your own."""
@@ -161,12 +165,8 @@ class Encoder:
         return None if vectors is None else vectors.copy()
 
     def _split(self, texts: Sequence[str], prompt: str = "") -> Iterator[tuple[int, list[Pieces]]]:
-        start, size = 0, 0
-        for end, text in enumerate(texts, 1):
-            size += len(text)
-            if size >= _CHARACTERS_AT_ONCE or end == len(texts):
-                yield start, self.tokenizer.split(texts[start:end], prompt)
-                start, size = end, 0
+        for run in runs_of([len(text) if isinstance(text, str) else 0 for text in texts], _CHARACTERS_AT_ONCE):
+            yield run.start, self.tokenizer.split(texts[run], prompt)
 
 
 def is_readable(pieces: Pieces) -> bool:

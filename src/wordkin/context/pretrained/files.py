@@ -1,5 +1,6 @@
 """A pretrained model's settings and weights."""
 
+import contextlib
 import json
 from pathlib import Path
 from typing import Any
@@ -41,15 +42,17 @@ class ModelFiles:
         if not self.model.startswith(PREFIX):
             return (Path(self.model).expanduser() / name).is_file()
         revision = model_file(self.model, "config.json").parent
-        absent = cache_folder("models") / xxhash.xxh3_128_hexdigest(bytes(revision / name))
-        if absent.exists() and not (revision / name).exists():
-            return False
+        absent = xxhash.xxh3_128_hexdigest(bytes(revision / name))
+        with contextlib.suppress(WordkinError):
+            if not (revision / name).exists() and (cache_folder("models") / absent).exists():
+                return False
         try:
             return bool(model_file(self.model, name))
         except WordkinError as error:
             cause = error.__cause__ and error.__cause__.__cause__
             if error.__cause__ is None or getattr(getattr(cause, "response", None), "status_code", 0) == 404:
-                absent.touch()
+                with contextlib.suppress(WordkinError, OSError):
+                    (cache_folder("models") / absent).touch()
             else:
                 note(f"Could not ask huggingface.co whether {self.model} has {name}, and went on without it.")
             return False

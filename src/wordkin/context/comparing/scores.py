@@ -1,0 +1,51 @@
+"""The cosine and BERTScore (Zhang and others 2020) of two texts, and what unrelated texts get."""
+
+import itertools
+from collections.abc import Callable
+
+import numpy as np
+
+from wordkin.context.comparing.readings import EncoderReader, Read, Reader
+from wordkin.context.comparing.records import Baseline, BertScore
+from wordkin.context.encoding import unrelated
+from wordkin.context.encoding.pooling import unit
+from wordkin.table.matrix import spans
+
+
+def cosine(first: Read, second: Read) -> float:
+    return min(max(float(first.sentence @ second.sentence), -1.0), 1.0)
+
+
+def bert_score(
+    candidate: Read, reference: Read, weight: Callable[[str | int], float] | None = None
+) -> BertScore | None:
+    """Special tokens weigh nothing, but can be another token's best match. None if all tokens weigh nothing."""
+    rows, columns = unit(candidate.vectors), unit(reference.vectors)
+    best_in_row, best_in_column = np.empty(len(rows), np.float32), np.full(len(columns), -1, np.float32)
+    for span in spans(len(rows), len(columns), 1 << 22):
+        cosines = rows[span] @ columns.T
+        best_in_row[span], best_in_column = cosines.max(axis=1), np.maximum(best_in_column, cosines.max(axis=0))
+    means = []
+    for read, best in ((candidate, best_in_row), (reference, best_in_column)):
+        weights = np.array([weight(read.tokens[token]) for token in read.own]) if weight else np.ones(len(read.own))
+        if not weights.any():
+            return None
+        means.append(min(float(best[read.own.start : read.own.stop] @ weights / weights.sum()), 1.0))
+    precision, recall = means
+    return BertScore(
+        precision, recall, 2 * precision * recall / (precision + recall) if precision * recall > 0 else 0.0
+    )
+
+
+def baseline(reader: Reader) -> Baseline | None:
+    """None for a static table, which may be in any language, or of things that are not words."""
+    if not isinstance(reader, EncoderReader):
+        return None
+
+    def work_out() -> list[float]:
+        pairs = list(itertools.combinations(filter(None, reader.read(unrelated.SENTENCES, bulk=False)), 2))
+        scores = filter(None, itertools.starmap(bert_score, pairs))
+        return [float(np.mean([cosine(*pair) for pair in pairs])), float(np.mean([score.f1 for score in scores]))]
+
+    key = reader.model.digest, reader.word_layer, reader.sentence_layer
+    return Baseline(reader.model.baselines[reader.word_layer], *unrelated.remembered(key, work_out))
