@@ -85,7 +85,7 @@ def test_forms_phrases_samples_and_places(tmp_path, monkeypatch, shakespeare):
 def test_planted_groups_are_recovered(sizes):
     draw, labels = np.random.default_rng(1).normal, np.repeat(np.arange(len(sizes)), sizes)
     vectors = draw(size=200) + draw(size=(len(sizes), 200))[labels] + 0.7 * draw(size=(len(labels), 200))
-    found = group_uses(vectors.astype(np.float32))
+    found = group_uses(vectors.astype(np.float32), 0)
     assert len(set(found)) == len(set(zip(found, labels, strict=True))) == len(sizes)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import wordkin
-from wordkin.cli.options import AsJson, Corpora, Encoding, Field, KeepCase, Unit
+from wordkin.cli.options import AsJson, Corpora, Device, Encoding, Field, KeepCase, Unit
 from wordkin.cli.terminal import progress_display, say, show
 from wordkin.errors import WordkinError
 from wordkin.output import check_output
@@ -17,7 +17,6 @@ app = Typer()
 
 Transformer = Annotated[str, Argument(metavar="MODEL", help="hf:NAME, a model's folder, or what charlm wrote.")]
 AnyModel = Annotated[str, Argument(metavar="MODEL", help="hf:NAME, a model's folder, or any table of word vectors.")]
-Device = Annotated[str, Option(help="Where a transformer runs: cpu, cuda, cuda:1, mps.")]
 Precision = Annotated[
     str,
     Option(metavar="auto|float32|bfloat16", help="Of bulk work. auto is bfloat16 where the device has it."),

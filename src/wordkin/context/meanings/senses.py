@@ -104,7 +104,7 @@ def senses(
     if encoder.network.causal:
         note(f"{encoder.name} sees only what comes before a word, so what follows cannot tell its senses apart.")
     baseline = encoder.baselines[layer]
-    grouped = _grouped(places, vectors, count, sought) if places else ((), ())
+    grouped = _grouped(places, vectors, baseline, count, sought) if places else ((), ())
     result = EncodedSenses(
         sought.name, encoder.name, layer, baseline, found, *grouped, (), (), *static, encoder, sought, vectors
     )
@@ -116,12 +116,12 @@ def _as_list(sentences: str | Sequence[str]) -> Sequence[str]:
 
 
 def _grouped(
-    places: list[Place], vectors: Floats, count: int | None, sought: Sought
+    places: list[Place], vectors: Floats, baseline: float, count: int | None, sought: Sought
 ) -> tuple[tuple[Sense, ...], tuple[Use, ...]]:
     """A sentence that is repeated counts towards its sense's share, but is grouped once: its copies are no sense."""
     first_of: dict[tuple[str, Span], int] = {}
     distinct, inverse = np.unique([first_of.setdefault(p[:2], n) for n, p in enumerate(places)], return_inverse=True)
-    labels = group_uses(vectors[distinct], count)[inverse]
+    labels = group_uses(vectors[distinct], baseline, count)[inverse]
     labels = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
     closeness = np.einsum("ij,ij->i", vectors, centres(vectors, labels)[labels]).clip(-1, 1)
     uses = tuple(Use(*place, int(labels[n]) + 1, float(closeness[n])) for n, place in enumerate(places))
