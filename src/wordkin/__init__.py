@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from wordkin.measure.change.shift import shift
     from wordkin.measure.concordance.concordance import concordance
     from wordkin.measure.evidence.why import why
+    from wordkin.measure.maps.making import word_map
     from wordkin.measure.reports.answers import report
     from wordkin.measure.similarity.score import score
     from wordkin.table.files import load
@@ -56,6 +57,7 @@ __all__ = [
     "train",
     "weat",
     "why",
+    "word_map",
 ]
 
 # Imported on first use, so that a query never waits for the compiler to load.
@@ -83,6 +85,7 @@ _HOMES = {
     "train": "wordkin.training.train",
     "weat": "wordkin.measure.association.weat",
     "why": "wordkin.measure.evidence.why",
+    "word_map": "wordkin.measure.maps.making",
 }
 
 
