@@ -77,7 +77,7 @@ def _key(axes: Any, k: int) -> None:
 class _Panel:
     def __init__(self, axes: Any, width: float, height: float, centre: NDArray[np.float64], radius: float) -> None:
         self._axes, self._size, self._centre = axes, np.array([width, height]), centre
-        self._scale, self._taken = height / (2 * radius), np.empty((0, 4))
+        self._scale, self._taken, self._crowded = height / (2 * radius), np.empty((0, 4)), False
         axes.set(xlim=(0, width), ylim=(0, height))
         axes.spines[:].set(visible=True, color=RULE)
 
@@ -90,8 +90,8 @@ class _Panel:
         size = float(np.clip(0.3 * np.sqrt(self._size.prod() / max(1, len(visible))), 0.7, 4.5)) ** 2
         style = {"s": size, "alpha": 0.75, "linewidths": 0, "rasterized": len(visible) > _MOST_SHAPES}
         self._axes.scatter(*points[visible[::-1]].T, c=inks[word_map.kept[visible[::-1]]], **style)
-        stressed = self._stress(marked, linked)
-        gap = 4 if len(word_map) > 2 * _CLOSE_FROM else 0
+        self._crowded = len(word_map) > _CLOSE_FROM
+        stressed, gap = self._stress(marked, linked), 4 * self._crowded
         tried = [row for row in visible[:_MOST_TRIED].tolist() if word_map.words[row] not in stressed]
         font = {"size": 6.5 if gap else 8, "color": SOFT if linked and marked else INK}
         written = [
@@ -117,7 +117,7 @@ class _Panel:
         own = {placement.word for placement in marked}
         for word, at in shown.items():
             style = {"color": "white", "backing": INK} if word in own else {}
-            self._write(word, at, 0, range(5, 60, 7), size=7, weight="bold", **style)
+            self._write(word, at, 0, range(5, 60, 7), size=7 if self._crowded else 8, weight="bold", **style)
         return set(places)
 
     def _write(self, word: str, at: NDArray[np.float64], gap: float, distances: Sequence[int], **style: Any) -> bool:

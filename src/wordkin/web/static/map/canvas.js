@@ -75,7 +75,7 @@ export class MapCanvas {
     const view = this.camera.view(), room = new Room(width, height);
     const apart = (2 * view.scale * this.camera.whole.radius) / Math.sqrt(map.words.length || 1);
     const radius = Math.max(0.8, Math.min(4.5, 0.5 * apart ** 0.6));
-    this.#dots.paint(context, map, this.camera.view(ratio), radius * ratio, paper, this.chosen ? 0.6 : 1);
+    this.#dots.paint(context, map, this.camera.view(ratio), radius * ratio, paper, this.chosen ? 0.8 : 1);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     context.textBaseline = "middle";
 
@@ -89,7 +89,7 @@ export class MapCanvas {
       return box ? [{ ...box, left: box.left + 2, word, text, width: span, x, y, marked }] : [];
     });
     context.font = FONT;
-    const plain = this.#labeller.choose(context, room, map, view, stressed.map(({ word }) => word));
+    const plain = this.#labeller.choose(context, room, map, view, stressed.map(({ word }) => word), apart < 30 ? 9 : 0);
     this.labels = [...firm, ...plain];
 
     this.#write(plain, paper, ink, this.chosen ? 0.7 : 1);

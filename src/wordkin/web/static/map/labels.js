@@ -27,6 +27,11 @@ export class Room {
     return x > -MARGIN && y > -MARGIN && x < this.width + MARGIN && y < this.height + MARGIN;
   }
 
+  /** Whether a label is in view whole. One that the edge cuts could be read as another word. */
+  shows(left, top, width) {
+    return left >= 0 && top >= 0 && left + width <= this.width && top + LINE <= this.height;
+  }
+
   /** Take a box if it is free with `gap` to spare all round. */
   claim(x, y, width, height, gap = 0) {
     const [left, right, top, bottom] = this.#cells(x - gap, y - gap, width + 2 * gap, height + 2 * gap);
@@ -48,8 +53,7 @@ export class Room {
       for (const [across, down] of SIDES) {
         const left = x + across * distance + ((across - 1) * width) / 2;
         const top = y + down * distance + ((down - 1) * LINE) / 2;
-        const inView = left >= 0 && top >= 0 && left + width <= this.width && top + LINE <= this.height;
-        if (inView && this.claim(left, top, width, LINE)) return { left, top, far: distance > 8 };
+        if (this.shows(left, top, width) && this.claim(left, top, width, LINE)) return { left, top, far: distance > 8 };
       }
     }
     return null;
@@ -72,12 +76,12 @@ export class Labeller {
   #last = [];
   #lastScale;
 
-  choose(context, room, { words, points }, { scale, left, top }, leftOut) {
-    const labels = [], settled = new Set(leftOut), gap = words.length > 300 ? 9 : 0;
-    const attempt = (index, x, y, sides) => {
+  choose(context, room, { words, points }, { scale, left, top }, leftOut, gap) {
+    const labels = [], settled = new Set(leftOut);
+    const attempt = (index, x, y, lastSide) => {
       if (settled.has(words[index])) return;
       const { text, width } = this.#measure(context, words[index]);
-      for (const side of sides) {
+      for (const side of lastSide ? [lastSide] : x + width + 6 > room.width ? [-1, 1] : [1, -1]) {
         const corner = side > 0 ? x - 3 : x - width - 6;
         if (room.claim(corner, y - LINE / 2, width + 9, LINE, gap)) {
           labels.push({ index, side, text, width, x, y, left: corner + (side > 0 ? 9 : 0), top: y - LINE / 2 });
@@ -88,16 +92,16 @@ export class Labeller {
     };
     for (const { index, side } of scale === this.#lastScale ? this.#last : []) {
       const x = points[2 * index] * scale + left, y = top - points[2 * index + 1] * scale;
-      if (room.holds(x, y)) attempt(index, x, y, [side]);
+      if (room.holds(x, y)) attempt(index, x, y, side);
     }
     for (let index = 0, tried = 0; index < words.length && tried < MOST_TRIED; index++) {
       const x = points[2 * index] * scale + left, y = top - points[2 * index + 1] * scale;
       if (!room.holds(x, y)) continue;
-      attempt(index, x, y, x > room.width - 80 ? [-1, 1] : [1, -1]);
+      attempt(index, x, y);
       tried++;
     }
     [this.#last, this.#lastScale] = [labels, scale];
-    return labels.filter(({ left, top, width }) => left + width > 0 && left < room.width && top > -LINE && top < room.height);
+    return labels.filter(({ left, top, width }) => room.shows(left, top, width));
   }
 
   #measure(context, word) {
