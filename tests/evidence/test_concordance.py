@@ -71,10 +71,12 @@ def test_lines_are_those_that_a_plain_search_finds(plays):
         ({"split": "whitespace"}, "Citizen:", "Citizen:"),
         ({"phrases": True, "phrase_passes": 2}, "first citizen", "First Citizen"),
         ({"unit": "paragraph"}, "ROME", "Rome"),
+        ({"unit": "paragraph", "phrases": True}, "first citizen", "First Citizen"),
     ],
 )
 def test_text_is_read_as_the_model_read_it(plays, options, word, spelling):
     model = small_model(plays, **options)
+    wordkin.concordance(small_model(plays), plays)  # an index that must not be taken for this model's
     found = wordkin.concordance(model, plays)
     assert found.matches(model)
     assert len(found.positions(word)) == model.counts[model.id(word)]
@@ -105,6 +107,7 @@ def test_a_word_in_a_wrapped_paragraph_gets_its_own_line(tmp_path):
     with pytest.warns(wordkin.WordkinWarning, match="by paragraph"):
         found = wordkin.concordance(FOREIGN, tmp_path / "book.txt")
     assert_cited_truly([found.lines(f"needle{n}").lines[0] for n in range(9)])
+    assert found.lines("ends", "needle3").lines[0].line > found.lines("needle3", "ends").lines[0].line
 
 
 def test_records_keep_their_line(tmp_path):

@@ -57,7 +57,7 @@ def _from_file(source: Source, encoding: str) -> list[str]:
     lines = read_lines(source, encoding, "a word list")
     text = "\n".join(lines)
     mark = max(_MARKS, key=text.count)
-    quoted = all(line.count('"') % 2 == 0 for line in lines)
+    quoted = source.kind == ".csv" or all(line.count('"') % 2 == 0 for line in lines)
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in read_rows(source, lines, mark, quoted)]
     if len(rows) == 1 and len(rows[0][1]) == 1 and mark not in text:
         return rows[0][1][0].split()

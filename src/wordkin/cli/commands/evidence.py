@@ -23,9 +23,12 @@ def why(
     second: Annotated[str, Argument(metavar="B")],
     corpus: Annotated[
         list[str],
-        Option("--corpus", metavar="CORPUS", help="The training text: a file, folder or glob. More names may follow."),
+        Option("--corpus", metavar="CORPUS", help="The training text: a file, folder or glob."),
     ],
-    more: Annotated[list[str] | None, Argument(metavar="", hidden=True)] = None,
+    more: Annotated[
+        list[str] | None,
+        Argument(metavar="CORPUS", help="Further files, as after --corpus a.txt b.txt.", show_default=False),
+    ] = None,
     k: Annotated[int, Option("-k", "--top", min=1, help="How many context words to list, of each kind.")] = 8,
     lines: Annotated[int, Option(min=1, help="How many real lines to show for each.")] = 1,
     window: Annotated[int | None, Option(min=1, help="How far context reaches.", show_default="the model's")] = None,
@@ -65,7 +68,7 @@ def axis(
     negative: Annotated[str, Option(metavar="WORDS", help="The other pole's.")],
     words: Annotated[
         list[str] | None,
-        Argument(metavar="[WORD...]", help="The words to place, or a file of them.", show_default=False),
+        Argument(metavar="WORD", help="The words to place, or a file of them.", show_default=False),
     ] = None,
     k: Annotated[int, Option("-k", "--top", min=1, help="With no words, how many to find at each end.")] = 10,
     within: Annotated[int | None, Option(min=1, metavar="N", help="Find them among the N most frequent.")] = None,

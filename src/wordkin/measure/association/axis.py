@@ -10,7 +10,7 @@ from wordkin.errors import WordkinError
 from wordkin.measure.association import sets, showing
 from wordkin.measure.association.sets import Floats, Placed, WordSet
 from wordkin.measure.reports.dots import about_intervals, dot_plot
-from wordkin.measure.reports.figures import Figure, label
+from wordkin.measure.reports.figures import Figure
 from wordkin.measure.reports.methods import describe_table
 from wordkin.measure.reports.report import Report
 from wordkin.measure.wordlists import WordList
@@ -32,6 +32,8 @@ class Axis(Report):
     """From the positive end to the negative."""
     missing: tuple[str, ...]
     """Of the words to be placed. Each pole lists its own."""
+    selected: bool
+    """Whether the words were found at the ends, rather than given."""
     methods: str
     _asked: WordSet
 
@@ -42,6 +44,7 @@ class Axis(Report):
             f"From “{self.positive.name}” (+) to “{self.negative.name}” (−).",
             showing.grid(self.words, "word", "score"),
             *[f"These belong to a pole, which pulls them to its end: {own}."] * bool(own),
+            *["These words were picked for their scores, so another run will give them milder ones."] * self.selected,
             *(sentence for one in (self.positive, self.negative, self._asked) for sentence in one.shortfalls()),
         ]
 
@@ -56,9 +59,9 @@ class Axis(Report):
         return f"Words between “{self.negative.name}” and “{self.positive.name}”"
 
     def figure(self) -> Figure:
-        measure = f"← {label(self.negative.name, 24)}      cosine with the axis      {label(self.positive.name, 24)} →"
+        ends = self.negative.name, self.positive.name
         caption = f"{self.title()}.{about_intervals(self.words[0].spread)}"
-        return dot_plot(showing.dots(self.words), measure, caption, reference=0)
+        return dot_plot(showing.dots(self.words), "cosine with the axis", caption, reference=0, ends=ends)
 
 
 def axis(
@@ -97,4 +100,5 @@ def axis(
         *[f"These words had no vector and were not placed: {', '.join(asked.missing)}."] * bool(asked.missing),
         *["Each run's axis was made from the pole words that it had."] * bool(high.lacking or low.lacking),
     ]
-    return Axis(high, low, tuple(sorted(placed, key=lambda one: -one.score)), asked.missing, " ".join(methods), asked)
+    placed.sort(key=lambda one: -one.score)
+    return Axis(high, low, tuple(placed), asked.missing, found, " ".join(methods), asked)

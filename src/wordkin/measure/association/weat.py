@@ -12,7 +12,7 @@ from wordkin.measure.association import sets, showing
 from wordkin.measure.association.permutation import permutation_test
 from wordkin.measure.association.sets import Floats, Placed, WordSet
 from wordkin.measure.reports.dots import about_intervals, dot_plot
-from wordkin.measure.reports.figures import Figure, label
+from wordkin.measure.reports.figures import Figure
 from wordkin.measure.reports.methods import describe_table
 from wordkin.measure.reports.page import Part, key_figures
 from wordkin.measure.reports.report import Report
@@ -55,7 +55,7 @@ class Weat(Report):
         divisions = f"all {self.permutations:,}" if self.exact else f"{self.permutations:,} random"
         small = f" No p-value can be under {1 / self.permutations:.2g} with so few words."
         return [
-            f"Is X, {x}, closer to A, {a}, and further from B, {b}, than Y, {y}, is?",
+            f"A positive effect links X {x} with A {a}, and Y {y} with B {b}.",
             f"The effect size is {self.effect_size:.3f}. {self.spread.sentence() if self.spread else ''}".rstrip(),
             f"The one-sided p-value is {self.p_value:.3g}, from {divisions} divisions of the target words."
             + small * (self.exact and self.permutations * _USUAL_LEVEL <= 1),
@@ -78,9 +78,9 @@ class Weat(Report):
 
     def figure(self) -> Figure:
         dots = showing.dots(self.x_scores, f"X: {self.x.name}") + showing.dots(self.y_scores, f"Y: {self.y.name}")
-        measure = f"← {label(self.b.name, 22)}      difference in mean cosine      {label(self.a.name, 22)} →"
         caption = f"{self.title()}: effect size {self.effect_size:.2f}, one-sided p = {self.p_value:.2g}."
-        return dot_plot(dots, measure, caption + about_intervals(self.spread), reference=0)
+        caption += about_intervals(self.spread)
+        return dot_plot(dots, "difference in mean cosine", caption, reference=0, ends=(self.b.name, self.a.name))
 
     def parts(self) -> list[Part]:
         interval = f", with a 90% interval of {self.spread.span('.2f')}" if self.spread else ""

@@ -18,6 +18,7 @@ from wordkin.progress import Progress, Reporter
 from wordkin.results import plain
 from wordkin.scratch import Scratch
 from wordkin.simd.jit import announce_compiling, kernel
+from wordkin.table.contents import Contents
 from wordkin.table.words import PackedWords
 from wordkin.text.account import Account
 from wordkin.text.corpus import Corpus, select
@@ -29,6 +30,7 @@ from wordkin.training.preparing import Preparer
 from wordkin.training.settings import choose_settings
 
 _BATCH = 1 << 20  # bytes of text
+_LEEWAY = 0.1
 
 
 def build(recipe: Recipe, text: Text, names: list[str], report: Reporter) -> Index:
@@ -37,7 +39,7 @@ def build(recipe: Recipe, text: Text, names: list[str], report: Reporter) -> Ind
     with announce_compiling(report):
         with collected_notes() as notes:
             corpus, account = _encode(recipe, text, reading, report)
-        if origin and reading.unit == "auto" and _only_lines_differ(account, origin.corpus):
+        if origin and reading.unit == "auto" and _only_lines_differ(account, origin.corpus, recipe.contents):
             # A model does not record --unit, but its count of lines gives it away.
             other = dataclasses.replace(reading, unit="paragraph" if account.lines > origin.corpus.lines else "line")
             with collected_notes() as other_notes:
@@ -87,10 +89,10 @@ def _encode(recipe: Recipe, text: Text, reading: Reading, report: Reporter) -> t
     return corpus, (select(corpus, kept) if 0 < len(kept) < len(corpus.words) else corpus).account
 
 
-def _only_lines_differ(found: Account, trained: Account) -> bool:
-    return found.lines != trained.lines and dataclasses.replace(found, lines=0, digest="") == dataclasses.replace(
-        trained, lines=0, digest=""
-    )
+def _only_lines_differ(found: Account, trained: Account, contents: Contents) -> bool:
+    """Phrases and a tokenizer's pieces shift a little with the ends of lines; words do not."""
+    leeway = _LEEWAY * trained.tokens_read if contents.phrases or contents.tokenizer else 0
+    return found.lines != trained.lines and abs(found.tokens_read - trained.tokens_read) <= leeway
 
 
 def _line_texts(text: Text, reading: Reading, lines: Lines, from_files: bool) -> Iterator[str]:

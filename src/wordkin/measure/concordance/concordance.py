@@ -97,7 +97,8 @@ class Concordance:
     def lines(self, word: str, other: str | None = None, *, k: int = 5) -> Examples:
         """Up to `k` different lines with the word, spread over the corpus; or those where it is nearest to `other`."""
         words, k = (word,) if other is None else (word, other), at_least_one(k, "k")
-        own, *others = sorted(map(self.positions, {self.id(word): word for word in words}.values()), key=len)
+        asked = [self.positions(word) for word in {self.id(word): word for word in words}.values()]
+        own, *others = sorted(asked, key=len)
         lines, starts = self._holding(own), self.index.line_starts
         for positions in others:
             lines = lines[np.subtract(*self._ranges(positions, lines)) != 0]
@@ -106,7 +107,7 @@ class Concordance:
         first, last = self._ranges(own, sample(lines, max(_MOST_LOOKED_AT, k)))
         sizes = np.minimum(last - first, _MOST_LOOKED_AT)
         found = own[np.repeat(first - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())]
-        rows = np.stack([found, *(self._nearest(found, positions) for positions in others)], axis=1).astype(np.int64)
+        rows = np.stack([found if one is own else self._nearest(found, one) for one in asked], axis=1).astype(np.int64)
         within = self.lines_at(found)
         short = starts[within + 1] - starts[within] <= _SHORT_LINE
         return Examples(
@@ -126,8 +127,8 @@ class Concordance:
         return tuple(chosen.values())
 
     def excerpt(self, positions: Iterable[int]) -> Excerpt:
-        """The real text around some positions of one line."""
-        index, positions = self.index, sorted(positions)
+        """The real text around some positions of one line. It cites the first one's place."""
+        index, positions = self.index, list(positions)
         line = int(self.lines_at(positions[0]))
         first, end = int(index.line_starts[line]), int(index.line_starts[line + 1]) - 1
         data = index.text[index.text_starts[line] : index.text_starts[line + 1]]
@@ -138,9 +139,11 @@ class Concordance:
             tokens = [self._spell(self.words[word]) for word in near]
             return excerpts.locate(data, tokens, position - start, (position - first) / (end - first))
 
-        spans = sorted(map(span, positions))
+        spans = list(map(span, positions))
         number = int(index.line_numbers[line] + np.count_nonzero(data[: spans[0][0]] == ord("\n")))
-        return Excerpt(self.files[index.files[line]] if self.files else None, number, *excerpts.cut(data, spans))
+        return Excerpt(
+            self.files[index.files[line]] if self.files else None, number, *excerpts.cut(data, sorted(spans))
+        )
 
     def _holding(self, positions: Positions) -> Numbers:
         """The lines with any of the positions, by searching for whichever are fewer."""

@@ -51,4 +51,10 @@ class Recipe:
         long_parts = [contents.tokenizer or "", contents.phrases.text if contents.phrases else ""]
         long_parts += contents.words.all if origin and origin.growth else ()
         summed = xxhash.xxh3_128_hexdigest(to_bytes("\0".join(long_parts)))
-        return [dataclasses.astuple(self.reading), self.document, self.min_count, summed]
+        return [
+            dataclasses.astuple(self.reading),
+            self.document,
+            self.min_count,
+            origin and origin.corpus.lines,
+            summed,
+        ]

@@ -111,8 +111,8 @@ def _verdicts(evidence: "Evidence") -> list[str]:
     if verdicts or not document:
         return verdicts
     return [
-        f"The evidence is spread out: the overlap in their contexts loses {document.loss:.0%} without the weightiest "
-        f"source, and {repeated.loss if repeated else 0:.0%} when repeats count once."
+        f"The overlap in their contexts loses {document.loss:.0%} without the document that matters most, "
+        f"and {repeated.loss if repeated else 0:.0%} when repeats count once."
     ]
 
 

@@ -36,14 +36,29 @@ def about_intervals(spread: Spread | None) -> str:
     )
 
 
-def dot_plot(dots: Sequence[Dot], measure: str, caption: str, reference: float | None = None) -> Figure:
-    """Rows run from the top in the order given. Of too many, the caption says that the first and last are shown."""
+def dot_plot(
+    dots: Sequence[Dot], measure: str, caption: str, reference: float | None = None, ends: tuple[str, str] | None = None
+) -> Figure:
+    """Rows run from the top in the order given. Of too many, the caption says that the first and last are shown.
+
+    `ends` names the left and the right of the scale.
+    """
     names = list(dict.fromkeys(dot.label for dot in dots))
     if len(names) > MOST_ROWS:
         caption += f" Of {len(names):,} rows, the first and last {MOST_ROWS // 2} are shown."
         shown = {*names[: MOST_ROWS // 2], *names[-MOST_ROWS // 2 :]}
         dots = [dot for dot in dots if dot.label in shown]
-    return Figure(caption, lambda figure: draw_dots(figure.subplots(), dots, measure, reference), height_for(dots))
+
+    def draw(figure: Any) -> None:
+        axes = figure.subplots()
+        draw_dots(axes, dots, measure, reference)
+        if ends:
+            for x, side, text in ((0, "left", f"← {label(ends[0], 20)}"), (1, "right", f"{label(ends[1], 20)} →")):
+                axes.annotate(
+                    text, (x, 0.5), xycoords=("axes fraction", axes.xaxis.label), ha=side, va="center", color=SOFT
+                )
+
+    return Figure(caption, draw, height_for(dots))
 
 
 def height_for(dots: Sequence[Dot]) -> float:
