@@ -51,6 +51,12 @@ def test_unseen_words_turn_with_their_n_grams():
     np.testing.assert_allclose(result.table["w1234"], model["w1234"] @ result.rotation, atol=1e-4)
 
 
+def test_runs_keep_their_intervals_in_a_wider_space():
+    model = wordkin.train([WORDS[start:] + WORDS[:start] for start in range(20)], runs=2, dim=4, epochs=20, threads=1)
+    before, after = (table.similarity("w50", "w60").spread for table in (model, wordkin.align(model, SECOND).table))
+    assert (after.low, after.high) == pytest.approx((before.low, before.high), abs=1e-4)
+
+
 def test_the_command_writes_the_turned_table(tmp_path):
     first, second, turned = (str(tmp_path / name) for name in ("a.txt", "b.wordkin", "turned.wordkin"))
     FIRST.save(first)

@@ -110,6 +110,12 @@ def test_groups_come_in_numeric_order_and_may_lack_a_word():
     assert Path("f.html").read_text("utf-8").count("<svg") == 2
 
 
+def test_a_word_that_the_chosen_groups_lack_has_no_vectors():
+    corpora = {"a": THEN, "b": NOW, "c": ["zebra crossing"] * 5}
+    zebra = wordkin.shift(corpora, groups="a,b", words="zebra", **QUICK)["zebra"]
+    assert [(step.count, step.cosine, step.neighbours) for step in zebra.steps] == [(0, None, ())] * 2
+
+
 def test_two_values_of_a_field_are_ranked_and_a_document_stays_in_its_group():
     result = wordkin.shift("years.jsonl", groups=[1012, 995], document="author", **BY_YEAR)
     assert [(group.name, group.documents) for group in result.groups] == [("1012", 25), ("995", 25)]

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import wordkin
-from wordkin.cli.options import AsJson, Corpora, Encoding, Field, KeepCase, Model, Split, Threads, Top, Unit
+from wordkin.cli.options import AsJson, Corpora, Document, Encoding, Field, KeepCase, Model, Split, Threads, Top, Unit
 from wordkin.cli.saving import CsvFile, FigureFile, HtmlFile, Saving
 from wordkin.cli.terminal import progress_display, say, show
 from wordkin.errors import WordkinError
@@ -30,9 +30,7 @@ def shift(
     by: Annotated[str | None, Option(metavar="FIELD", help="Group records by this field, such as a year.")] = None,
     span: Annotated[int | None, Option(metavar="N", help="Join --by's numbers in runs: 10 makes decades.")] = None,
     groups: Annotated[str | None, Option(metavar="A,B", help="Only these groups, in this order.")] = None,
-    document: Annotated[
-        str, Option(metavar="auto|file|section|line|FIELD", help="What is dealt as one piece in the controls.")
-    ] = "auto",
+    document: Document = "auto",
     controls: Annotated[int, Option(metavar="N", help="How often to deal the documents again and train.")] = CONTROLS,
     vectors: Annotated[str, Option(metavar="|".join(VECTORS), help="How --words get their vectors.")] = "auto",
     top: Top = 20,

@@ -127,12 +127,16 @@ def _rotated(table: Table, turn: Rows) -> Table:
     def turned(matrix: Matrix) -> Matrix:
         return Matrix(matrix.whole() @ turn)
 
-    contents, subwords = table.contents, table.contents.subwords
+    contents, subwords, runs = table.contents, table.contents.subwords, table.contents.runs
+    if runs:
+        replicas = (dataclasses.replace(replica, vectors=turned(replica.vectors)) for replica in runs.replicas)
+        runs = dataclasses.replace(runs, replicas=tuple(replicas))
     return Table.from_contents(
         dataclasses.replace(
             contents,
             vectors=turned(contents.vectors),
             contexts=contents.contexts and turned(contents.contexts),
             subwords=subwords and dataclasses.replace(subwords, vectors=turned(subwords.vectors)),
+            runs=runs,
         )
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordkin.errors import UnknownWordError, listed
-from wordkin.measure.change.groups import Group
+from wordkin.measure.change.groups import Group, are_numbered
 from wordkin.measure.change.wording import Use, evidence_markup
 from wordkin.measure.concordance.excerpts import Excerpt
 from wordkin.measure.intervals import Interval, span
@@ -16,8 +16,9 @@ from wordkin.measure.reports.report import Report
 from wordkin.results import Grid, Layout
 
 _MOST_PANELS = 12
-_MOST_TICKS = 8
+_MOST_TICKS = 14
 _NEIGHBOURS_IN_ROW = 5
+_LANDMARKS_IN_ROW = 2
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,14 @@ class Courses(Report):
             for step in course.steps
         ]  # fmt: skip
         grids = [Grid(rows, ("", "uses", "documents", "cosine", "interval", "by chance", "near"))]
-        for landmark in self.toward:
-            cosines = [(step.group, *_cells(step.toward.get(landmark))) for step in course.steps]
-            grids.append(Grid(cosines, ("", f"to {landmark}", "interval", "by chance")))
+        for start in range(0, len(self.toward), _LANDMARKS_IN_ROW):
+            marks = self.toward[start : start + _LANDMARKS_IN_ROW]
+            cosines = [
+                (step.group, *(cell for mark in marks for cell in _cells(step.toward.get(mark))))
+                for step in course.steps
+            ]
+            header = (name for mark in marks for name in (f"cosine to {mark}", "interval", "by chance"))
+            grids.append(Grid(cosines, ("", *header)))
         return grids
 
     def _key(self) -> str:
@@ -149,14 +155,17 @@ class Courses(Report):
             else "Each word's cosine to itself in its first group. Grey is where 90% of values would fall if the "
             "groups did not differ, and a star marks a significant difference in contexts."
         )
-        caption += " Bars are 90% intervals." * any(course.vectors != "trained" for course in shown)
+        caption += " Bars are 90% intervals, which need three documents." * any(
+            course.vectors != "trained" for course in shown
+        )
         caption += f" The first {len(shown)} words are shown." * (len(shown) < len(self.words))
-        return Figure(caption, draw, 1.0 + 2.1 * rows)
+        return Figure(caption, draw, 0.8 + 2.4 * rows)
 
 
 def _draw_course(axes: Any, course: Course, toward: Sequence[str]) -> None:
     places, gap = range(len(course.steps)), (math.nan, math.nan)
     series = [[step.toward.get(name) for step in course.steps] for name in toward]
+    line = "-" if are_numbered(step.group for step in course.steps) else "none"
     for number, estimates in enumerate(series or [[step.cosine for step in course.steps]]):
         values = [estimate.value if estimate else math.nan for estimate in estimates]
         reaches = [
@@ -166,7 +175,7 @@ def _draw_course(axes: Any, course: Course, toward: Sequence[str]) -> None:
         nudge = 0.3 * ((number + 0.5) / max(len(toward), 1) - 0.5)
         axes.errorbar(
             [place + nudge for place in places], values, list(zip(*reaches, strict=True)), linewidth=1.2, markersize=4,
-            color=COLOURS[number % len(COLOURS)], marker=MARKERS[number % len(MARKERS)],
+            color=COLOURS[number % len(COLOURS)], marker=MARKERS[number % len(MARKERS)], linestyle=line,
         )  # fmt: skip
     for place, step in enumerate(course.steps if not toward else ()):
         if step.cosine and step.cosine.chance:
@@ -175,7 +184,7 @@ def _draw_course(axes: Any, course: Course, toward: Sequence[str]) -> None:
             axes.annotate("*", (place, step.cosine.value), (4, 0), textcoords="offset points", size=11)
     ticks = places[:: math.ceil(len(places) / _MOST_TICKS)]
     names = [label(course.steps[place].group, 20) for place in ticks]
-    slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, names)) > 30 else {}
+    slant = {"size": 8, "rotation": 45, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, names)) > 30 else {}
     axes.set_xticks(ticks, names, **slant)
     axes.set(title=label(course.word), xlim=(-0.5, len(places) - 0.5))
 

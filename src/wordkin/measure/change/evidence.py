@@ -37,10 +37,12 @@ def neighbours(table: Table, directions: Rows, aims: Rows, own: Iterable[str]) -
 def telling_uses(uses: Uses, word: int, groups: Groups) -> list[list[int]]:
     """For each group, the positions of uses that are like its others and unlike the rest, from different documents."""
     positions, documents, contexts = uses.one_by_one(word)
+    chosen: list[list[int]] = [[] for _ in groups.names]
+    if not len(positions):
+        return chosen
     _, inverse, repeats = np.unique(documents, return_inverse=True, return_counts=True)
     directions, weights = unit(contexts), 1 / repeats[inverse]
     of_use, usual = groups.of_document[documents], np.average(directions, axis=0, weights=weights)
-    chosen: list[list[int]] = [[] for _ in groups.names]
     for group in np.unique(of_use).tolist():
         own = np.flatnonzero(of_use == group)
         typical = np.average(directions[own], axis=0, weights=weights[own])

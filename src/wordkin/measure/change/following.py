@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.measure.change import chance, contexts
@@ -18,11 +17,12 @@ from wordkin.measure.change.wording import following_methods
 from wordkin.progress import Progress
 from wordkin.simd.hashing import draws
 from wordkin.table.table import Table
+from wordkin.table.uncertainty import COSINES, LEVEL, Spread, student, summarise
 
 MOST_STEPS = 20_000
 _TRAINABLE_TOKENS, _TRAINABLE_USES, _TRAINABLE_DOCUMENTS = 500_000, 100, 10  # in every group
 _REDEALT, _RESAMPLED = 1999, 200
-_TAIL = 0.05  # on each side of an interval
+_ENDS = (1 - LEVEL) / 2, (1 + LEVEL) / 2
 
 
 @dataclass(frozen=True)
@@ -116,8 +116,9 @@ def a_la_carte(vectors: Rows, of_vector: Numbers, groups: int, first: int, landm
             fewest, interval = size if measure else min(size, len(own[first])), None
             if fewest >= contexts.FEWEST_DOCUMENTS:  # resampling n documents shows (n - 1) / n of the variance
                 error = samples[:, measure].std() * np.sqrt(fewest / (fewest - 1))
-                interval = _around(value, stdtrit(fewest - 1, 1 - _TAIL) * error)
-            low, high = np.quantile(chances[:, measure], [_TAIL, 1 - _TAIL]).tolist()
+                reach = student(fewest - 1, LEVEL) * float(error)
+                interval = max(value - reach, -1.0), min(value + reach, 1.0)
+            low, high = np.quantile(chances[:, measure], _ENDS).tolist()
             estimates[group].append(Estimate(value, interval, (low, high)))
     return _with_first(Series(means, estimates), first)
 
@@ -138,12 +139,10 @@ def _from_tables(
         own, first = rows[:, :, word], firsts[word]
         cosines = np.dstack([(own * own[:, [first]]).sum(axis=2), own @ directions[landmarks].T]).clip(-1, 1)
         estimates = [
-            [Estimate(float(real), None, _prediction(np.array(controls))) for real, *controls in group.T]
-            if np.isfinite(group[0]).all()
-            else []
+            list(map(_beside_controls, group[0].tolist(), summarise(group[1:], COSINES)))
             for group in cosines.swapaxes(0, 1)
         ]
-        series[word] = _with_first(Series(np.nan_to_num(own[0]), estimates), first)
+        series[word] = _with_first(Series(own[0], estimates), first)
     return series
 
 
@@ -154,15 +153,9 @@ def _with_first(series: Series, first: int) -> Series:
     return series
 
 
-def _prediction(controls: Floats) -> tuple[float, float] | None:
-    if len(controls := controls[np.isfinite(controls)]) < 2:
-        return None
-    reach = stdtrit(len(controls) - 1, 1 - _TAIL) * controls.std(ddof=1) * np.sqrt(1 + 1 / len(controls))
-    return _around(controls.mean(), reach)
-
-
-def _around(cosine: float, reach: float) -> tuple[float, float]:
-    return max(float(cosine - reach), -1.0), min(float(cosine + reach), 1.0)
+def _beside_controls(value: float, controls: Spread) -> Estimate:
+    low, high = controls.low, controls.high
+    return Estimate(value, None, None if low is None or high is None else (low, high))
 
 
 def _choose_trained(study: Study, uses: Uses, vectors: str) -> NDArray[np.bool_]:

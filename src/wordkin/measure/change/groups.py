@@ -139,13 +139,19 @@ def _by_field(lines: Lines, field: str, span: int | None) -> tuple[list[str], Nu
             if values[number] and start:
                 first = int(start[0]) // span * span
                 values[number] = f"{first}–{first + span - 1}" if span > 1 else str(first)
-    names = sorted({values[number] for number in np.unique(of_line).tolist()} - {""}, key=_natural)
+    names = list(dict.fromkeys(values[number] for number in np.unique(of_line).tolist() if values[number]))
+    names = sorted(names, key=_natural) if are_numbered(names) else names
     numbers = {name: number for number, name in enumerate(names)}
     groups = np.array([numbers.get(value, -1) for value in values])[of_line]
     if len(lacking := np.flatnonzero(groups < 0)):
         records = counted(len(np.unique(lines.parts(lacking))), "record")
         note(f"Left out {records} with nothing in {field!r}, such as the one at {lines.place(int(lacking[0]))}.")
     return names, groups
+
+
+def are_numbered(names: Iterable[str]) -> bool:
+    """Like years or volumes, which have an order of their own."""
+    return all(re.search(r"\d", name) for name in names)
 
 
 def _natural(name: str) -> tuple[list[str | int], str]:

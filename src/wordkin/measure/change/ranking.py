@@ -66,7 +66,7 @@ def rank(study: Study, top: int) -> Shift:
     verdict = judge(splits, gaps, uses.tally.documents.sum(axis=0))
 
     significant = verdict.q <= chance.FALSE_DISCOVERIES
-    order = np.lexsort((-verdict.score, ~significant))
+    order = np.lexsort((-verdict.score, np.where(significant, 0, verdict.p)))
     explained = order[: max(top, min(int(significant.sum()), MOST_EXPLAINED))]
     sides = _sides(study, uses, real, tested, explained)
     columns = (verdict.score, verdict.p, verdict.q, splits[0].cosine, verdict.cosine_floor, splits[0].overlap)
@@ -125,8 +125,10 @@ def judge(splits: list[Split], gaps: Floats, frequencies: Numbers) -> Verdict:
     (by_cosine, angle), (by_overlap, loss) = (chance.against_controls(scores, traits) for scores in (angles, losses))
     p = np.minimum(chance.pooled_p(by_cosine + by_overlap, frequencies), chance.pooled_p(gaps, frequencies))
     p = np.minimum(2 * p, 1)
-    score = np.nan_to_num([by_cosine[0], by_overlap[0], gaps[0]]).mean(axis=0)
-    return Verdict(score, p, chance.q_values(p), gaps[0], np.cos(angle), np.cos(loss) ** 2)
+    floors = np.cos(angle), np.cos(loss) ** 2
+    # A size, and not a measure of certainty, which would put "the" first whenever two genres are compared.
+    score = (floors[0] - splits[0].cosine + floors[1] - splits[0].overlap) / 2
+    return Verdict(score, p, chance.q_values(p), gaps[0], *floors)
 
 
 def _sides(

@@ -17,6 +17,7 @@ from wordkin.results import Grid, Layout
 
 _EXPLAINED_IN_TEXT = 5
 _NAMED_IN_CLOUD = 8
+_MANY = 0.2  # of the words compared
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class WordShift:
     word: str
     significant: bool
     score: float
-    """The mean of cosine, overlap and contexts, each in standard deviations beyond chance."""
+    """How far its cosine and its overlap fall below their floors, on average."""
     p: float
     q: float
     """The lowest rate of false discoveries at which the word would be significant."""
@@ -58,7 +59,7 @@ class Shift(Report):
     document: str
     controls: int
     words: tuple[WordShift, ...]
-    """Every word that was compared: the significant ones, then the others, each by falling score."""
+    """Every word that was compared: the significant ones by falling score, then the others by rising p."""
     too_rare: int
     one_sided: tuple[OneSided, ...]
     methods: str
@@ -156,6 +157,8 @@ class Shift(Report):
                 f"{found:,} of {len(self.words):,} words differ{'s' * (found == 1)} by more than chance (*), "
                 "with false discoveries held to 5%."
             )
+        if found > _MANY * len(self.words):
+            verdict += " So many suggest that the corpora differ throughout, as in topic or genre: go by the score."
         return f"{verdict} A document is {self.document}."
 
     def _ranking(self) -> Grid:
@@ -176,4 +179,4 @@ class Shift(Report):
         return text + f" Common on one side only: {listed(names)}." * bool(names)
 
 
-_KEY = "A floor is what chance would give that word. The score is in standard deviations beyond chance."
+_KEY = "A floor is what chance would give that word. The score is how far below their floors the two lie, on average."

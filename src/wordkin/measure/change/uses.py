@@ -26,7 +26,7 @@ class Tally:
 
 def tally(groups: Groups, of_document: Numbers, words: Numbers) -> Tally:
     """`of_document` gives each document's group, or -1."""
-    out = np.zeros((of_document.max() + 1, len(words), 3), np.int64)
+    out = np.zeros((len(groups.names), len(words), 3), np.int64)
     kernels.tally(_walk(groups, of_document, words), _unseen(words), out)
     groups.corpus.mapped.release_pages()
     return Tally(out[..., kernels.COUNT], out[..., kernels.SQUARES], out[..., kernels.DOCUMENTS])

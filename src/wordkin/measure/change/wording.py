@@ -70,7 +70,8 @@ def ranking_methods(study: Study, whole: Table, tested: int, neighbourhood: int,
         f"and spread over documents. For a third score, {_CONTEXTS} {redealt} random re-deals of that word's "
         "documents. Standardised control scores were pooled within frequency bands to give one p-value from the sum of "
         "the first two scores and one from the third. The smaller was doubled, and the false discovery rate was held "
-        "to 5% (Benjamini and Hochberg 1995). Significant words were ranked first, by the mean of the three scores."
+        "to 5% (Benjamini and Hochberg 1995). Significant words were ranked by how far their cosine and overlap "
+        "fell below what the controls led one to expect."
     )
 
 
