@@ -150,7 +150,7 @@ class Courses(Report):
                 figure.legend(panels[0].containers, names, loc="outside upper left", ncols=min(len(toward), 4))
 
         caption = (
-            f"Each word's cosine to {listed(toward)}, in each group."
+            f"Each word's cosine in each group to these fixed words: {listed(toward)}."
             if toward
             else "Each word's cosine to itself in its first group. Grey is where 90% of values would fall if the "
             "groups did not differ, and a star marks a significant difference in contexts."

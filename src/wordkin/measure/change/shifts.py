@@ -16,7 +16,8 @@ from wordkin.measure.reports.report import Report
 from wordkin.results import Grid, Layout
 
 _EXPLAINED_IN_TEXT = 5
-_NAMED_IN_CLOUD = 8
+_NAMED_IN_CLOUD = 10
+_LABEL_SIZE = (0.13, 0.05)  # of the axes
 _MANY = 0.2  # of the words compared
 
 
@@ -124,9 +125,16 @@ class Shift(Report):
                 if words:
                     points = zip(*map(place, words), strict=True)
                     axes.scatter(*points, s=6, color=colour, linewidths=0, label=name, rasterized=len(words) > 500)
-            for word in self.significant[:_NAMED_IN_CLOUD]:
-                axes.annotate(label(word.word), place(word), (3, 1), textcoords="offset points", color=INK, size=8)
             axes.set(xscale="log", xlabel="uses on the side with fewer", ylabel="aligned cosine")
+            axes.xaxis.set_major_formatter("{x:,.0f}")
+            axes.tick_params(which="minor", labelbottom=False)
+            axes.autoscale_view()
+            taken: list[Any] = []
+            for word in self.significant[:_NAMED_IN_CLOUD]:
+                spot = (axes.transScale + axes.transLimits).transform(place(word))
+                if not any((abs(spot - other) < _LABEL_SIZE).all() for other in taken):
+                    taken.append(spot)
+                    axes.annotate(label(word.word), place(word), (3, 1), textcoords="offset points", color=INK, size=8)
             axes.legend(loc="lower right", markerscale=2, labelcolor=SOFT)
 
         return Figure("Rare words differ more by chance alone, so each is judged among words like it.", draw)
