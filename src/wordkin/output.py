@@ -2,14 +2,21 @@
 
 import contextlib
 import os
-import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from wordkin.errors import WordkinError
 
 PathLike = str | os.PathLike[str]
+
+_DRAFTS = ".wordkin-*.part"
+
+
+def expanded(path: PathLike) -> Path:
+    """With ~ as the home folder. `Path.expanduser` would refuse a name such as ~draft.txt."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 @contextlib.contextmanager
@@ -30,23 +37,57 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse now, before a long job, an output that cannot be written or that would destroy an input."""
     with _draft(path) as (_, target):
-        if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+        if target.exists() and any(source.exists() and target.samefile(source) for source in map(expanded, inputs)):
             raise WordkinError(f"{path} is also an input, and would be overwritten. Choose another output name.")
 
 
 @contextlib.contextmanager
 def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
-    target = Path(path).expanduser().resolve()  # a symbolic link keeps pointing at the result
-    draft = target.parent / f".wordkin-{secrets.token_hex(6)}.part"
+    """The draft has a folder of its own, which also catches any temporary file that a library makes beside it."""
+    target = expanded(path).resolve()  # a symbolic link keeps pointing at the result
+    folder = target.parent / _DRAFTS.replace("*", os.urandom(6).hex())
     try:
         if target.exists() and not target.is_file():
             raise WordkinError(f"{path} is a folder or a device. Give the name of a file to write.")
         if not target.parent.is_dir():
             raise WordkinError(f"Cannot write {path}: the folder {Path(path).parent} does not exist. Create it first.")
-        draft.touch(exist_ok=False)
-        yield draft, target
+        _clear_abandoned(target.parent)
+        folder.mkdir()
+        with _claimed(folder):
+            (folder / "draft").touch()
+            yield folder / "draft", target
     except OSError as error:
         raise WordkinError(f"Cannot write {path}: {error.strerror or error}. Any earlier file is unchanged.") from error
     finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _clear_abandoned(parent: Path) -> None:
+    """Remove what a killed process left. A writer claims its folder before putting anything in it."""
+    for folder in parent.glob(_DRAFTS):
         with contextlib.suppress(OSError):
-            draft.unlink()
+            if any(folder.iterdir()):
+                with _claimed(folder) as is_free:
+                    if is_free:
+                        shutil.rmtree(folder)
+
+
+@contextlib.contextmanager
+def _claimed(folder: Path) -> Iterator[bool]:
+    """Whether this got the folder's lock, which the system lifts when a process ends in any way."""
+    if sys.platform == "win32":
+        yield False
+        return
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:  # it is taken, or this file system has no locks
+            got = False
+        else:
+            got = True
+        yield got
+    finally:
+        os.close(handle)

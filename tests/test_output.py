@@ -1,0 +1,50 @@
+"""Atomic writes, when writers overlap or are killed."""
+
+import subprocess
+import sys
+
+import pytest
+
+from wordkin import WordkinError
+from wordkin.output import check_output, replacing
+
+KILLED_WHILE_WRITING = """
+import os, sys
+from wordkin.output import replacing
+with replacing(sys.argv[1]) as draft:
+    draft.write_text("half")
+    os._exit(9)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps the draft")
+def test_the_next_write_clears_what_a_killed_one_left(tmp_path):
+    (path := tmp_path / "a.txt").write_text("old")
+    subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, path])
+    assert (path.read_text(), len(list(tmp_path.iterdir()))) == ("old", 2)
+    with replacing(tmp_path / "b.txt") as draft:
+        draft.write_text("new")
+    assert sorted(left.name for left in tmp_path.iterdir()) == ["a.txt", "b.txt"]
+
+
+def test_two_writers_at_once_each_write_a_whole_file(tmp_path):
+    with replacing(path := tmp_path / "a.txt") as first:
+        first.write_text("first")
+        with replacing(path) as second:
+            second.write_text("second")
+        assert path.read_text() == "second"
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("first", [path])
+
+
+def test_a_tilde_is_the_home_folder_only_where_it_can_be(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    with replacing("~/notes.txt") as draft:
+        draft.write_text("mine")
+    with pytest.raises(WordkinError, match="also an input"):
+        check_output("notes.txt", ["~/notes.txt"])
+    if sys.platform != "win32":
+        with replacing("~draft.txt") as draft:
+            draft.write_text("kept")
+        assert (tmp_path / "~draft.txt").read_text() == "kept"
