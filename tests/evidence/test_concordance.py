@@ -136,6 +136,12 @@ def test_the_marked_text_is_the_word(pieces):
             assert list(map(splitter.normalise, marked_words(found.excerpt([position])))) == [found.words[word]]
 
 
+@pytest.mark.parametrize("spelling", ["Zei\u00adtung", "\u095b\u093f\u0926", "İzmir"])
+def test_a_word_is_marked_however_it_was_spelled(spelling):
+    [line] = wordkin.concordance(FOREIGN, [f"one {spelling} two"]).lines(spelling).lines
+    assert marked_words(line) == [spelling]
+
+
 def test_the_index_is_kept_until_a_file_changes(plays, monkeypatch):
     model = small_model(plays)
     wordkin.concordance(model, plays)

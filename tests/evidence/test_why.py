@@ -139,3 +139,13 @@ def test_a_second_call_does_not_load_the_compiler(study):
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     assert "purrs" in result.stdout
     assert not {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()} & {"numba", "matplotlib"}
+
+
+def test_words_with_no_company_still_get_an_answer(tmp_path):
+    table = wordkin.Table(["cat", "dog"], [[1, 0], [1, 1]])
+    with pytest.warns(wordkin.WordkinWarning, match="does not record its corpus"):
+        evidence = wordkin.why(table, "cat", "dog", ["cat", "dog", "a bird"])
+    assert (evidence.shared, evidence.one_document, evidence.corpus_matches) == ((), None, None)
+    assert evidence.to_frame().empty
+    evidence.save_html(tmp_path / "w.html")
+    assert "None stands out" in (tmp_path / "w.html").read_text("utf-8")

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.text.outline import place_text
+from wordkin.text.splitting import Splitter
 
 Span = tuple[int, int]
 
@@ -54,11 +55,11 @@ def locate(data: NDArray[np.uint8], tokens: Sequence[str], which: int, share: fl
         attempts = [rf"(?<![^\W_]){sequence}(?![^\W_])", sequence]
         if last := len(data) <= reach or reach == _REACHES[-1]:  # a custom splitter may have dropped the neighbours
             attempts += [rf"\b{patterns[which]}\b", patterns[which]]
-        for attempt in attempts:
-            if spans := [match.span("word") for match in re.finditer(attempt, text, re.IGNORECASE)]:
-                aim = _size_in_characters(data[start:guess])
-                begin, end = min(spans, key=lambda span: abs(span[0] - aim))
-                return start + _size_in_bytes(text[:begin]), start + _size_in_bytes(text[:end])
+        found = ([match.span("word") for match in re.finditer(attempt, text, re.IGNORECASE)] for attempt in attempts)
+        if spans := next(filter(None, found), None) or (last and _respelled(text, tokens[which])):
+            aim = _size_in_characters(data[start:guess])
+            begin, end = min(spans, key=lambda span: abs(span[0] - aim))
+            return start + _size_in_bytes(text[:begin]), start + _size_in_bytes(text[:end])
         if last:
             break
     return guess, guess
@@ -102,6 +103,12 @@ def _spellings(token: str) -> str:
     """A pattern for what may have been normalised into the token."""
     forms = dict.fromkeys(re.escape(form) for form in (token, unicodedata.normalize("NFD", token)))
     return "(?:" + "|".join(forms).replace("_", r"(?:_|\W++)").replace("'", "['’]") + ")"
+
+
+def _respelled(text: str, token: str) -> list[Span]:
+    """Where the token stands in a form that no pattern foresaw, as with a soft hyphen, or Hindi's ready-made nuktas."""
+    normalise, runs = Splitter("words").normalise, re.finditer(r"\S+", text)
+    return [run.span() for run in runs if not run[0].isascii() and normalise(token) in normalise(run[0])]
 
 
 def _size_in_bytes(text: str) -> int:

@@ -19,7 +19,7 @@ class Itemised(Result):
 
     def records(self) -> Records:
         items = list(self.outcomes())
-        return list(items[0]), [list(item.values()) for item in items]
+        return list(items[0]) if items else [], [list(item.values()) for item in items]
 
     def save_csv(self, path: PathLike) -> None:
         """Write `outcomes()` for a spreadsheet."""
