@@ -96,7 +96,7 @@ class Probe(Result):
             Grid(self.records()[1], header),
             f"{self.expected!r} is first in {sum(cell.rank == 1 for cell in cells)} of {counted(len(cells), 'cell')} "
             f"with the inputs excluded, and in {sum(cell.rank_allowed == 1 for cell in cells)} with them allowed. "
-            f"By chance, among {counted(chance.candidates, 'candidate')}: rank {chance.mean_rank:,.0f} on average, "
+            f"By chance, among {counted(chance.candidates, 'candidate')}: rank {chance.mean_rank:,.1f} on average, "
             f"first {chance.first:.2%} of the time, in the top ten {chance.top_ten:.1%}.",
             *self.cautions,
         ]
