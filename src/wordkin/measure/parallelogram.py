@@ -59,11 +59,13 @@ def parallelogram(table: Table, expression: str, answers: Iterable[str] = ()) ->
         return Point(word, float(x), float(y), float(off_plane), float(from_sum))
 
     corners = point(names[0], origin), point(names[1], start), point("the sum", total), point(names[2], end)
-    return Parallelogram(corners, tuple(point(word, _unit(table, word)) for word in answers))
+    # An answer is spelled as in the table, where a tokenizer's Queen is not the ĠQueen that typing it would mean.
+    shadows = (point(word, _unit(table, word, table.contents.words.find(word))) for word in answers)
+    return Parallelogram(corners, tuple(shadows))
 
 
-def _unit(table: Table, word: str) -> NDArray[np.float64]:
-    vector = table[word].astype(np.float64)
+def _unit(table: Table, word: str, row: int | None = None) -> NDArray[np.float64]:
+    vector = (table[word] if row is None else table.contents.vectors.rows([row])[0]).astype(np.float64)
     if not vector.any():
         raise WordkinError(f"The vector of {word!r} is zero, so it has no direction.")
     return np.asarray(vector / np.linalg.norm(vector))

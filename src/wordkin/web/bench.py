@@ -1,17 +1,26 @@
 """Everything that one running workbench holds."""
 
+import gc
 import importlib.util
 import secrets
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from wordkin import __version__, data
 from wordkin.errors import WordkinError
+from wordkin.progress import Reporter
+from wordkin.table.matrix import read_only
+from wordkin.table.table import Table
 from wordkin.web import offers
 from wordkin.web.jobs import Job, Jobs
 from wordkin.web.offers import Corpus, Model
 from wordkin.web.uploads import Uploads
+
+_LARGE_TABLE = 2_000_000  # numbers
 
 
 class Bench:
@@ -45,7 +54,14 @@ class Bench:
         """The job whose result is the model's table."""
         is_new = model.name == offers.BUNDLED and not Path(model.source).exists()
         title = "Training on Shakespeare" if is_new else f"Opening {model.label}"
-        return self.jobs.start(("table", model.name), title, lambda report: offers.open_table(model, report), 64, False)
+
+        def open_table(report: Reporter) -> Table:
+            table = offers.open_table(model, report)
+            if len(table) * table.dim >= _LARGE_TABLE:
+                self.jobs.start(("search",), "Getting ready to search faster", _load_search_kernels, 1, False)
+            return table
+
+        return self.jobs.start(("table", model.name), title, open_table, 128, False)
 
     def new_file(self, suffix: str) -> Path:
         """A place to write something, which is deleted when the server stops."""
@@ -75,3 +91,14 @@ class Bench:
             "uploadRoom": self.uploads.room,
             "jobs": [job.describe() for job in self.jobs.running()],
         }
+
+
+def _load_search_kernels(report: Reporter) -> None:
+    """A large table turns to compiled search after some queries, and that query should not wait for the compiler."""
+    time.sleep(0.6)  # the page's first answers go first
+    from wordkin.simd.jit import announce_compiling
+    from wordkin.table.kernels.narrow import NarrowScreen
+
+    with announce_compiling(report):
+        NarrowScreen(read_only(np.eye(2, dtype=np.float32)))
+    gc.freeze()  # a full collection over the compiler's objects would hold a query up for 0.1 s

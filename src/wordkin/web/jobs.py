@@ -74,6 +74,7 @@ class Job:
 class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
+        self._closed = False
         self._lock, self._turns = threading.Lock(), threading.Semaphore(MOST_RUNNING)
 
     def start(self, key: Key, title: str, make: Callable[[Reporter], Any], keep: int, queued: bool) -> Job:
@@ -88,10 +89,16 @@ class Jobs:
                     raise WordkinError(f"{unfinished} jobs are running or waiting. Cancel one, or try again later.")
                 self._forget(key[0], keep - 1)
                 job = Job(key, title, queued)
-                self._jobs[job.id] = job
+                self._jobs[job.id], job.cancelled = job, self._closed
                 threading.Thread(target=self._run, args=(job, make), name=title, daemon=True).start()
             job.used_at = time.monotonic()
             return job
+
+    def close(self) -> None:
+        """Cancel every job, now and to come."""
+        self._closed = True
+        for job in self.running():
+            job.cancel()
 
     def find(self, number: str) -> Job | None:
         return self._jobs.get(number)
@@ -111,7 +118,7 @@ class Jobs:
         except _CancelledError:
             pass
         except Exception as error:
-            job.error = failure(error)
+            job.error = None if job.cancelled else failure(error)
         finally:
             if has_turn:
                 self._turns.release()

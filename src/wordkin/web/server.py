@@ -48,8 +48,7 @@ def serve(
         try:
             uvicorn.Server(config).run([listener])
         finally:
-            for job in bench.jobs.running():
-                job.cancel()
+            bench.jobs.close()
 
 
 def listen(port: int | None) -> socket.socket:

@@ -4,12 +4,13 @@ import dataclasses
 from typing import Any
 
 import wordkin
-from wordkin.errors import WordkinError, collected_notes
+from wordkin.errors import WordkinError, collected_notes, note
 from wordkin.measure.parallelogram import parallelogram
 from wordkin.progress import Reporter
 from wordkin.table.expression import parse_expression
 from wordkin.table.table import Table
 from wordkin.web.calls import Call
+from wordkin.web.offers import BUNDLED
 from wordkin.web.recipes import Name, command, python
 from wordkin.web.views import View, within
 
@@ -22,8 +23,8 @@ view = View(
     "rankings are shown. Click any answer for the lines of text behind it.",
 )
 
-_WORDS = ["king", "romeo", "sister", "sword", "water", "music", "france"]
-_SUMS = ["king - man + woman", "father - he + she", "paris - france + italy", "lord - he + she", "walked - walk + go"]
+_WORDS = ["sister", "king", "romeo", "sword", "water", "music", "france"]
+_SUMS = ["king - man + woman", "his - he + she", "paris - france + italy", "walked - walk + go"]
 _MOST_HITS = 100
 _LONGEST_QUERY = 1_000  # characters
 _DRAWN_ANSWERS = 3
@@ -55,6 +56,8 @@ def near(call: Call, model: str, word: str, k: int) -> dict[str, Any]:
 def analogy(call: Call, model: str, expression: str, k: int) -> dict[str, Any]:
     table = call.table(model)
     found = table.analogy(_checked(expression), within("The number of words", k, 1, _MOST_HITS))
+    if model == BUNDLED:
+        note("These plays are far too little text for arithmetic. Choose a larger model above to see it at its best.")
     answers = [hit.word for hit in found.excluded[:_DRAWN_ANSWERS]]
     lines = [call.loading(model), python("table.analogy", expression, k)]
     answer = {"found": found, "about": _first_added(table, expression)}

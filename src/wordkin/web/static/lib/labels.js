@@ -6,9 +6,9 @@ OFFSETS.sort((a, b) => Math.hypot(...a) - Math.hypot(...b)); // near ones first,
 
 /**
  * The centre of each label, as [x, y], for points given as {x, y, width} in a box of `size`. Labels are `height` tall.
- * A label leans towards where it stood `before`, relative to its point, so that moving points do not flicker.
+ * A label has a `lean` towards where it stood `before`, relative to its point, so that moving points do not flicker.
  */
-export function placeLabels(points, size, height, before = []) {
+export function placeLabels(points, size, height, before = [], lean = 0.3) {
   const taken = points.map(({ x, y }) => [x, y, height * 0.25, height * 0.25]);
   return points.map(({ x, y, width }, index) => {
     const isFree = ([cx, cy]) =>
@@ -18,7 +18,7 @@ export function placeLabels(points, size, height, before = []) {
     let [best, least] = [[x, y], Infinity];
     for (const [across, down] of OFFSETS) {
       const [dx, dy] = [across * height, down * height];
-      const cost = Math.hypot(Math.max(Math.abs(dx) - width / 2, 0), dy) + 0.3 * Math.hypot(dx - oldX, dy - oldY);
+      const cost = Math.hypot(Math.max(Math.abs(dx) - width / 2, 0), dy) + lean * Math.hypot(dx - oldX, dy - oldY);
       if (cost < least && isFree([x + dx, y + dy])) [best, least] = [[x + dx, y + dy], cost];
     }
     taken.push([...best, width / 2, height / 2]);

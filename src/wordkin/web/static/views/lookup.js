@@ -6,13 +6,14 @@ import { card, chip, fill, fixed, h, whole } from "../lib/dom.js";
 const TOY = [[0, 0, 0, 0.9], [0.9, 0.2, -0.5, -0.3], [0.1, -0.7, 0, -0.2], [0, -0.1, 0, 0.8], [-0.8, -0.6, -0.2, -0.3], [0.9, 0.4, 0.3, -0.3], [0.2, 0.9, 0, -0.2]];
 const AXES = ["alive", "moving", "big", "grammar"];
 const SHOWN_NUMBERS = 6;
+const bounded = (value) => Math.max(-1e6, Math.min(value, 1e6)); // an error would hide the cell that caused it
 
 export default function lookup(page) {
   const state = page.state({ text: "the cat sat on the mat", token: 1, id: "", positions: false, toy: TOY.join() });
   const output = page.output();
   const [chips, tableTitle, tableBody, size, readout, sequence] = [h(".chips.tokens"), h("span"), h(".scrolls"), h("p.size"), h(".readout"), h(".sequence")];
   const isToy = () => model.value === "toy";
-  const toyRows = () => TOY.map((row, at) => row.map((_, column) => Number(state.toy.split(",")[at * row.length + column]) || 0));
+  const toyRows = () => TOY.map((row, at) => row.map((_, column) => bounded(Number(state.toy.split(",")[at * row.length + column]) || 0)));
   let answer, toyTable;
 
   async function look() {
@@ -58,7 +59,7 @@ export default function lookup(page) {
   function drawToy() {
     const edit = () => ((state.toy = [...toyTable.querySelectorAll("input")].map((input) => Number(input.value)).join()), look());
     const cell = ({ token }, value, column) =>
-      h("td", h("input", { type: "number", step: 0.1, value: Number(value.toPrecision(6)), "aria-label": `${token}, ${AXES[column]}`, oninput: edit }));
+      h("td", h("input", { type: "number", step: 0.1, min: -1e6, max: 1e6, value: Number(value.toPrecision(6)), "aria-label": `${token}, ${AXES[column]}`, oninput: edit }));
     toyTable ??= h("table.rows.toy",
       h("caption.aside", "The axis names are pretend. Real dimensions have none, and mean nothing one by one."),
       h("thead", h("tr", h("th.number", "ID"), h("th", "token"), AXES.map((name) => h("th.axis", `“${name}”`, h("small", "pretend"))))),

@@ -4,7 +4,7 @@ import { card, fill, h, visible } from "../lib/dom.js";
 import { auditCard } from "./neighbours/audit.js";
 import { evidenceOf } from "./neighbours/evidence.js";
 import { parallelogramChart } from "./neighbours/parallelogram.js";
-import { aboutRuns, floorOf, markChosen, ranking } from "./neighbours/ranking.js";
+import { floorOf, footnote, markChosen, ranking } from "./neighbours/ranking.js";
 
 export default function neighbours(page) {
   const state = page.state({ word: "", sum: "", k: 10, corpus: "", neighbour: "", answer: "" });
@@ -31,7 +31,7 @@ export default function neighbours(page) {
     if (!answer) return nearWhy.clear();
     const { query, hits, composed } = answer.found;
     about.neighbour = answer.about;
-    near.show(composition(composed), ranking(`Nearest to ${visible(query)}`, hits, { choose: explainNeighbour }), aboutRuns(hits));
+    near.show(composition(composed), ranking(`Nearest to ${visible(query)}`, hits, { choose: explainNeighbour }), footnote(hits));
     explainNeighbour(state.neighbour);
   }
 
@@ -65,7 +65,7 @@ export default function neighbours(page) {
   const word = queryField("A word", state, "word", () => ((state.neighbour = ""), askNear()));
   const expression = queryField("Words added and taken away", state, "sum", () => ((state.answer = ""), askSum()), "Work out");
   const model = page.modelPicker(["table", "transformer"], () => (Object.assign(state, { neighbour: "", answer: "" }), audit.reset(), open()));
-  const corpora = [["", "the model's own"], ...page.bench.corpora.map(({ name, label }) => [name, label])];
+  const corpora = [["", "automatic"], ...page.bench.corpora.map(({ name, label }) => [name, label])];
   const audit = auditCard(page, model);
   for (const [output, field] of [[near, word], [sum, expression]]) output.onSuggestion = (wrong, right) => field.ask(replaceWord(field.control.value, wrong, right));
 

@@ -13,13 +13,13 @@ export function parallelogramChart(page) {
     const { corners, answers } = picture;
     const [size, unit, all] = [[plot.clientWidth, plot.clientHeight], rem(), [...corners, ...answers]];
     const [[left, right], [bottom, top]] = ["x", "y"].map((axis) => all.map((point) => point[axis])).map((values) => [Math.min(...values), Math.max(...values)]);
-    const zoom = Math.min((size[0] - 4 * unit) / (right - left), (size[1] - 4 * unit) / (top - bottom));
+    const zoom = Math.min((size[0] - 4 * unit) / (right - left), (size[1] - 4.6 * unit) / (top - bottom));
     const places = all.map(({ x, y }) => [size[0] / 2 + (x - (left + right) / 2) * zoom, size[1] / 2 - (y - (bottom + top) / 2) * zoom]);
     const [taken, start, sum, added] = places;
     const names = all.map((point, index) => (index === 2 ? point.word : index < 4 ? visible(point.word) : `${index - 3}. ${visible(point.word)}`));
     const widths = names.map((name) => labelWidth(name, plot));
-    const outside = places.map((_, index) => [0, [1, 1, -1, -1][index] * 1.3 * unit || 0]);
-    const labels = placeLabels(places.map(([x, y], index) => ({ x, y, width: widths[index] })), size, 1.3 * unit, outside);
+    const outside = places.map((_, index) => (index < 4 ? [0, [1, 1, -1, -1][index] * 1.3 * unit] : [-widths[index] / 2, 0]));
+    const labels = placeLabels(places.map(([x, y], index) => ({ x, y, width: widths[index] })), size, 1.3 * unit, outside, 1);
     const line = (kind, [x1, y1], [x2, y2]) => svg(`line.${kind}`, { x1, y1, x2, y2 });
     const angle = (Math.atan2(added[1] - taken[1], added[0] - taken[0]) * 180) / Math.PI;
     const arrow = (from, to) => [line("offset", from, to), svg("path.head", { d: "M-4 0l-14-6v12z", transform: `translate(${to}) rotate(${angle})` })];

@@ -13,7 +13,7 @@ export function ranking(title, hits, { choose, inputs = [], floor = floorOf(hits
       h("td.rank", `${index + 1}`),
       h("th", { scope: "row" }, h("button.hit", { onclick: () => choose(word) }, h("bdi", visible(word)), inputs.includes(word) && h("small", "input"))),
       h("td.bars", { onclick: () => choose(word) },
-        h(".track", h("i.bar", { style: span(0, score) }), interval && h("i.whisker", { style: span(spread.low, spread.high), role: "img", title: interval }))),
+        h(".track", h("i.span", { style: span(0, 1) }), h("i.bar", { style: span(0, score) }), interval && h("i.whisker", { style: span(spread.low, spread.high), role: "img", title: interval }))),
       h("td.number.score", fixed(score)),
       spread && h("td.number.votes", { title: `${spread.lacking} of the runs lack a word` }, `${in_top_ten}/${spread.runs}`));
   };
@@ -22,13 +22,14 @@ export function ranking(title, hits, { choose, inputs = [], floor = floorOf(hits
     h("tbody", hits.map(row)));
 }
 
-export const floorOf = (hits) => (hits.some(({ score, spread }) => Math.min(score, spread?.low ?? 0) < 0) ? -1 : 0);
+export const floorOf = (hits) => Math.min(0, ...hits.flatMap(({ score, spread }) => [score, spread?.low ?? 0]));
 
-export function aboutRuns(hits) {
+export function footnote(hits) {
   const runs = hits[0]?.spread?.runs;
   return h("p.aside", runs
     ? `Whiskers are 90% intervals over ${runs} more runs on resampled text; “runs” counts those with the word in their top ten.`
-    : "This model has no runs, so there are no error bars. Train it with --runs 10 to get them.");
+    : "There are no error bars, because this model was not trained with --runs.",
+    hits.some(({ word }) => /^[Ġ▁]./.test(word)) && " Ġ or ▁ is how a tokenizer writes the space before a word.");
 }
 
 export function markChosen(parent, word) {

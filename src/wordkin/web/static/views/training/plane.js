@@ -80,7 +80,7 @@ export class Plane {
     const levels = (centre, pixels) => ticks(centre - pixels / 2 / zoom, centre + pixels / 2 / zoom, pixels / (6 * rem()));
     const rule = (level, ends) => svg(level ? "line.rule" : "line.axis", ends);
     fill(this.grid,
-      levels(centreX, width).map((level) => [rule(level, { x1: x(level), x2: x(level), y2: height }), svg("text", { x: x(level) + 4, y: height - 5 }, fixed(level, 1))]),
+      levels(centreX, width).map((level) => [rule(level, { x1: x(level), x2: x(level), y2: height }), x(level) > 40 && x(level) < width - 30 && svg("text", { x: x(level) + 4, y: height - 5 }, fixed(level, 1))]),
       levels(centreY, height).map((level) => [rule(level, { y1: y(level), y2: y(level), x2: width }), svg("text", { x: 4, y: y(level) - 4 }, fixed(level, 1))]));
     this.#marks.forEach(({ point, label, leader, width: wide }, index) => {
       const [px, py, lx, ly] = places[index];
