@@ -33,7 +33,7 @@ HAS_PICTURE = "() => document.querySelector('.map')?.explorer.picture.labels.len
 
 
 def peers(model, words=10_000):
-    """Each library at its defaults on both cores, given unit vectors. Imports are not timed."""
+    """Each library at its defaults, given unit vectors, in seconds of processor time. Imports are not timed."""
     import numpy as np
     import openTSNE
     from sklearn import decomposition, manifold
@@ -46,15 +46,18 @@ def peers(model, words=10_000):
     directions, nearest = units(table.vectors), nearest_others(table.vectors, 10)
     methods = {
         "wordkin": lambda: wordkin.word_map(table, words).points,
-        "openTSNE": lambda: openTSNE.TSNE(n_jobs=-1, random_state=1).fit(directions),
-        "scikit-learn t-SNE": lambda: manifold.TSNE(n_jobs=-1, random_state=1).fit_transform(directions),
+        "openTSNE": lambda: openTSNE.TSNE(random_state=1).fit(directions),
+        "scikit-learn t-SNE": lambda: manifold.TSNE(random_state=1).fit_transform(directions),
         "PCA": lambda: decomposition.PCA(2).fit_transform(directions),
     }
     for name, method in methods.items():
-        started = time.perf_counter()
+        started = time.process_time()
         points = np.array(method(), np.float64)
-        seconds, drawing = time.perf_counter() - started, measured(table.vectors, points, nearest)
-        print(f"{name}: {seconds:.1f} s, keeps {drawing.kept.mean():.1%}, correlation {drawing.correlation:.2f}")
+        seconds, drawing = time.process_time() - started, measured(table.vectors, points, nearest)
+        print(
+            f"{name}: {seconds:.1f} s, keeps {drawing.kept.mean():.1%}, correlation {drawing.correlation:.2f}",
+            flush=True,
+        )
 
 
 def command(model, words=100_000):
@@ -74,21 +77,24 @@ def page(model, words=100_000):
             serve = [*WORDKIN, "serve", model, "--no-open", "--port", "0"]
             with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
                 try:
-                    address = f"{server.stdout.readline().strip()}#map?size={words}"
-                    tab = open_map(browser, address, label)
+                    address = server.stdout.readline().strip()
+                    tab = open_map(browser, address, words, label)
                     if label == "cached":
                         type_words(tab)
                         pan(tab, "1 pixel to a point")
-                        pan(open_map(browser, address, "server running", 2), "2 pixels to a point")
+                        pan(open_map(browser, address, words, "again", 2), "2 pixels to a point")
                     tab.close()
                 finally:
                     server.terminate()
 
 
-def open_map(browser, address, label, ratio=1):
+def open_map(browser, address, words, label, ratio=1):
+    """Times run from the change to the map's view, which comes as soon as the first view is there."""
     tab = browser.new_page(viewport={"width": 1440, "height": 1000}, device_scale_factor=ratio)
-    started = time.perf_counter()
     tab.goto(address)
+    tab.wait_for_function("() => document.querySelector('main h1')", polling=20)
+    started = time.perf_counter()
+    tab.evaluate(f"location.hash = 'map?size={words}'")
     tab.wait_for_function(HAS_PICTURE, polling=20)
     first = time.perf_counter() - started
     tab.wait_for_function("() => document.querySelector('.map[data-finished]')", polling=100, timeout=0)

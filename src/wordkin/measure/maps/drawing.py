@@ -15,7 +15,7 @@ from wordkin.measure.similarity.spearman import spearman
 from wordkin.output import replacing
 from wordkin.table.matrix import spans
 
-_METHOD = 1  # raise this whenever the same vectors would give other numbers
+_METHOD = 2  # raise this whenever the same vectors would give other numbers
 _NEIGHBOURS = 10
 _PAIRS = 20_000
 

@@ -19,7 +19,7 @@ STAGES = (250, 2_000, 8_000)
 _FITTED_PER_PINNED = 3
 _NEIGHBOURS, _PERPLEXITY = 20, 8
 _GUIDES = 5  # earlier words that say where a new one starts
-_FIRST_STEPS = ((60, 4), (140, 1))  # how many, and by how much attraction is exaggerated
+_FIRST_STEPS = ((40, 4), (80, 1))  # how many, and by how much attraction is exaggerated
 _LATER_STEPS = ((15, 3), (60, 1))
 _GRID_FROM = 10_000  # words: below this, Barnes-Hut is faster than interpolation
 
@@ -35,11 +35,10 @@ def fit_in_stages(vectors: Vectors, seed: int, report: Reporter) -> Iterator[tup
     for count in [*(count for count in STAGES if count * _FITTED_PER_PINNED < size), size]:
         earlier, fitted = fitted, _with_sample(vectors, count, random)
         nearest = nearest_others(fitted, min(_NEIGHBOURS, len(fitted) - 1), report)
-        jitter = random.normal(size=(len(fitted), 2))
+        jitter = random.normal(size=(len(fitted) - len(pinned), 2))
         if len(pinned):
-            guides = nearest_among(earlier, fitted, _GUIDES, report)
-            start = among_neighbours(points, guides) + 0.3 * spacing(len(fitted)) * jitter
-            start[: len(pinned)] = pinned
+            guides = nearest_among(earlier, fitted[len(pinned) :], _GUIDES, report)
+            start = np.vstack([pinned, among_neighbours(points, guides) + 0.3 * spacing(len(fitted)) * jitter])
             points = _arrange(start / spacing(len(fitted)), nearest, len(pinned), report) * spacing(len(fitted))
         else:
             # Rounding hides the last bits of the linear algebra, which vary with its threads and which t-SNE magnifies.

@@ -39,7 +39,7 @@ class Placement(Result):
         if not self.neighbours:
             return [where, *map(str, self.composed)]
         rows = [(link.word, link.score, "yes" if link.kept else "no") for link in self.neighbours]
-        kept = f" The map keeps {self.kept} of its {counted(len(rows), 'true neighbour')}."
+        kept = f" It keeps {self.kept} of its {counted(len(rows), 'true neighbour')} among the map's words."
         grid = Grid(rows, ("true neighbour", "cosine", f"among the {len(rows)} nearest on the map"))
         return [where + kept, grid, *map(str, self.composed)]
 

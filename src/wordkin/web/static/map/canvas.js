@@ -74,7 +74,7 @@ export class MapCanvas {
     const { backgroundColor: paper, color: ink, caretColor: accent } = getComputedStyle(canvas);
     const view = this.camera.view(), room = new Room(width, height);
     const apart = (2 * view.scale * this.camera.whole.radius) / Math.sqrt(map.words.length || 1);
-    const radius = Math.max(0.8, Math.min(4.5, 0.5 * apart ** 0.6));
+    const radius = Math.max(0.8, Math.min(4.5, 0.36 * apart ** 0.66));
     this.#dots.paint(context, map, this.camera.view(ratio), radius * ratio, paper, this.chosen ? 0.8 : 1);
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     context.textBaseline = "middle";

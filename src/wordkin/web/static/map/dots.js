@@ -14,7 +14,7 @@ function stampOf(radius, stride, opacity) {
   for (let y = -reach; y <= reach; y++) {
     for (let x = -reach; x <= reach; x++) {
       const cover = Math.min(1, radius + 0.5 - Math.hypot(x, y));
-      if (cover > 0.15) {
+      if (cover > 0.25) {
         offsets.push(y * stride + x);
         weights.push(Math.round(256 * cover * opacity));
       }

@@ -136,7 +136,7 @@ export class MapExplorer {
     };
     const header = make("tr", {}, ...["true neighbour", "cosine", "on the map"].map((text) => make("th", { scope: "col" }, text)));
     const kept = neighbours.filter((link) => link.kept).length;
-    const count = `${kept} of its ${neighbours.length} nearest by cosine ${kept === 1 ? "is" : "are"} also among its ${neighbours.length} nearest on the map.`;
+    const count = `Of the map's words, these are nearest by cosine. ${kept} ${kept === 1 ? "is" : "are"} also among the ${neighbours.length} nearest dots.`;
     return [
       make("h3", { tabIndex: -1 }, make("bdi", {}, shown(word, 200))),
       ...(fitted ? [] : [make("p", {}, remark)]),
