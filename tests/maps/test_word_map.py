@@ -10,7 +10,10 @@ from scipy.stats import spearmanr
 
 import wordkin
 from wordkin.measure.maps import fitting
+from wordkin.measure.maps.drawing import measured
 from wordkin.measure.maps.making import growing_map
+from wordkin.measure.maps.neighbours import nearest_others
+from wordkin.measure.maps.sketch import sketch
 
 
 def clustered(words, groups=8, dim=24, seed=0):
@@ -68,6 +71,13 @@ def test_real_words_keep_far_more_neighbours_than_under_pca(shakespeare):
     flat = PCA(2, random_state=0).fit_transform(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
     ours, theirs = (trustworthiness(vectors, points, metric="cosine") for points in (made.points, flat))
     assert ours > theirs + 0.1
+
+
+def test_the_first_stage_is_as_faithful_as_opentsne(shakespeare):
+    vectors = shakespeare.vectors[:300]
+    true, start = nearest_others(vectors, 20), np.random.default_rng(0).normal(scale=1e-4, size=(300, 2))
+    ours = measured(vectors, sketch(start, true, ((40, 4), (80, 1))), true)
+    assert ours.kept.mean() > 0.9 * wordkin.word_map(shakespeare, 300).distortion.kept
 
 
 def test_a_place_depends_on_nothing_else_that_was_asked(shakespeare):
@@ -164,7 +174,12 @@ def test_the_same_table_gives_the_same_map_in_another_process(tmp_path, monkeypa
     here = wordkin.word_map(table)
     for name, value in [("WORDKIN_CACHE", str(tmp_path / "other")), ("OMP_NUM_THREADS", "1")]:
         monkeypatch.setenv(name, value)
-    program = "import numpy, wordkin; numpy.save('points', wordkin.word_map('table.wordkin').points)"
+    program = """if True:
+        import sys, numpy, wordkin.measure.maps.making as making
+        stages = making.growing_map(making.load("table.wordkin"))
+        assert len(next(stages)[0]) == 250 and "sklearn" not in sys.modules  # the first picture never waits for it
+        numpy.save("points", next(stages)[0].points)
+    """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
     assert np.array_equal(here.points, np.load(tmp_path / "points.npy"))
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wordkin.measure.maps.neighbours import Nearest, Points, Vectors, nearest_among, nearest_others, units
 from wordkin.measure.maps.placing import DECIMALS, SPREAD, among_neighbours, spacing
+from wordkin.measure.maps.sketch import sketch
 from wordkin.progress import Progress, Reporter
 
 FEWEST_FOR_TSNE = 10
@@ -19,7 +20,8 @@ STAGES = (250, 2_000, 8_000)
 _FITTED_PER_PINNED = 3
 _NEIGHBOURS, _PERPLEXITY = 20, 8
 _GUIDES = 5  # earlier words that say where a new one starts
-_FIRST_STEPS = ((40, 4), (80, 1))  # how many, and by how much attraction is exaggerated
+_SKETCH_STEPS = ((40, 4), (80, 1))  # how many, and by how much attraction is exaggerated
+_ONLY_STEPS = ((60, 4), (140, 1))
 _LATER_STEPS = ((15, 3), (60, 1))
 _GRID_FROM = 10_000  # words: below this, Barnes-Hut is faster than interpolation
 
@@ -42,7 +44,8 @@ def fit_in_stages(vectors: Vectors, seed: int, report: Reporter) -> Iterator[tup
             points = _arrange(start / spacing(len(fitted)), nearest, len(pinned), report) * spacing(len(fitted))
         else:
             # Rounding hides the last bits of the linear algebra, which vary with its threads and which t-SNE magnifies.
-            points = _arrange(1e-4 * (np.round(_principal_plane(fitted), 3) + 0.1 * jitter), nearest, 0, report)
+            start = 1e-4 * (np.round(_principal_plane(fitted), 3) + 0.1 * jitter)
+            points = sketch(start, nearest, _SKETCH_STEPS) if count < size else _arrange(start, nearest, 0, report)
             points *= SPREAD / points.std()
         pinned = np.vstack([pinned, np.round(points[len(pinned) : count], DECIMALS)])
         yield pinned, nearest if count == size else nearest_others(vectors[:count], _NEIGHBOURS)
@@ -73,7 +76,7 @@ def _arrange(start: Points, nearest: Nearest, pinned: int, report: Reporter) -> 
     index = nearest_neighbors.PrecomputedNeighbors(nearest.rows, distances)
     affinities = affinity.PerplexityBasedNN(knn_index=index, perplexity=min(_PERPLEXITY, index.k / 2.5))
     divergence = tsne.kl_divergence_bh if len(start) < _GRID_FROM else tsne.kl_divergence_fft
-    steps = _LATER_STEPS if pinned else _FIRST_STEPS
+    steps = _LATER_STEPS if pinned else _ONLY_STEPS
     done, total = 0, sum(count + 1 for count, _ in steps)
 
     def objective(*arguments: Any, **options: Any) -> tuple[float, NDArray[np.float64]]:
