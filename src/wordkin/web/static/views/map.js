@@ -11,6 +11,7 @@ export default function (page) {
   const state = page.state({ size: SIZES.at(-1), seed: 1, word: "", marks: "", at: "" });
   const [drawing, answer, saving] = [page.output(), page.output(), page.output()];
   const holder = h("div");
+  const status = h("div", answer.element, h("p.message.waiting", "That word has no place yet. It lands as soon as the map is finished."));
   const model = page.modelPicker(["table", "transformer"], startAgain);
   const which = () => ({ model: model.value, size: state.size, seed: state.seed });
   let closing = new AbortController();
@@ -27,7 +28,7 @@ export default function (page) {
     const wanted = { word: state.word, marks: state.marks.split("\n").filter(Boolean), at: state.at.split("_").map(Number) };
     let [have, restored] = [0, false];
     const describe = (word, index) => ((wanted.word = ""), answer.ask("place", { ...which(), word, index }));
-    const explorer = new MapExplorer(fill(holder), { describe, changed: remember, status: answer.element, signal });
+    const explorer = new MapExplorer(fill(holder), { describe, changed: remember, status, signal });
     const { picture } = explorer;
     answer.onSuggestion = (_, word) => explorer.choose((explorer.input.value = word), { mark: true });
 
