@@ -41,7 +41,7 @@ def shift(first, second, options):
 
 def alarms(options):
     articles = read_articles(options.words)
-    for share in (0.5, 0.8):
+    for share in options.shares:
         found = []
         for seed in range(options.splits):
             result = shift(*split(articles, share, seed), options)
@@ -89,6 +89,7 @@ if __name__ == "__main__":
     parser.add_argument("job", choices=["alarms", "power", "time"])
     parser.add_argument("--words", type=int, default=3_000_000, help="on both sides together")
     parser.add_argument("--splits", type=int, default=20)
+    parser.add_argument("--shares", type=float, nargs="+", default=[0.5, 0.8], help="of the articles, on one side")
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()

@@ -110,6 +110,17 @@ def test_groups_come_in_numeric_order_and_may_lack_a_word():
     assert Path("f.html").read_text("utf-8").count("<svg") == 2
 
 
+@pytest.mark.parametrize("date", ["1995-05-01", "1995/05/01", "1995.0", "1/5/1995", "1 May 1995", "1,995", "May 1995"])
+def test_a_date_counts_as_its_year_or_is_refused(date):
+    records = [{"year": year, "text": text} for year, texts in ((date, THEN), (2001, NOW)) for text in texts[:30]]
+    Path("dates.jsonl").write_text("\n".join(map(json.dumps, records)))
+    if date.startswith("1995"):
+        assert wordkin.shift("dates.jsonl", span=10, words="bank", **BY_YEAR).groups[0].name == "1990–1999"
+    else:
+        with pytest.raises(WordkinError, match="year first"):
+            wordkin.shift("dates.jsonl", span=10, **BY_YEAR)
+
+
 def test_a_word_that_the_chosen_groups_lack_has_no_vectors():
     corpora = {"a": THEN, "b": NOW, "c": ["zebra crossing"] * 5}
     zebra = wordkin.shift(corpora, groups="a,b", words="zebra", **QUICK)["zebra"]

@@ -22,6 +22,7 @@ from wordkin.training.preparing import Preparer
 
 MOST_GROUPS = 1000
 _ENOUGH_DOCUMENTS = 10
+_LEADING_NUMBER = re.compile(r"(?!\d\d?[-/. ]+\w+[-/., ]+\d|\d+[, ]\d{3})-?\d{1,18}(?!\d)")  # not 1/5/1990, nor 1,990
 _SHORTEST_REPRINT = 30  # words. Shorter documents, such as queries, come again because people say them again.
 
 
@@ -131,7 +132,7 @@ def _by_field(lines: Lines, field: str, span: int | None) -> tuple[list[str], Nu
     of_line = outline.parts[lines.parts(), VALUES]
     if span:
         for number in np.unique(of_line).tolist():
-            if values[number] and not (start := re.match(r"-?\d{1,18}(?!\d|[/.]\d+[/.]|-\d+-\d{4})", values[number])):
+            if values[number] and not (start := _LEADING_NUMBER.match(values[number])):
                 raise WordkinError(
                     f"{lines.place(int(np.argmax(of_line == number)))}: --span needs a number, or a date with its year "
                     f"first, and {field!r} is {values[number]!r:.60}."
