@@ -139,7 +139,13 @@ def test_a_side_with_too_few_files_is_dealt_by_section():
     for number, text in enumerate(THEN):
         Path(f"then/{number}.txt").write_text(text)
     Path("now.txt").write_text("\n\n".join(NOW[:60]))
-    assert [group.documents for group in wordkin.shift("then", "now.txt", **QUICK).groups] == [200, 60]
+    with pytest.warns(WordkinWarning, match="under 3 documents if each is a file"):
+        assert [group.documents for group in wordkin.shift("then", "now.txt", **QUICK).groups] == [200, 60]
+
+
+def test_a_side_with_few_documents_keeps_them_whole():
+    texts = ["\n".join(documents(25, seed)) for seed in range(25)]
+    assert [group.documents for group in wordkin.shift(texts[:20], texts[20:], **QUICK).groups] == [20, 5]
 
 
 def test_reprints_count_once():

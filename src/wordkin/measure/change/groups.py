@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from wordkin.errors import WordkinError, counted, listed, note
+from wordkin.measure.change.contexts import FEWEST_DOCUMENTS
 from wordkin.measure.change.procrustes import Numbers
 from wordkin.simd.hashing import draws
 from wordkin.text.corpus import Corpus
@@ -21,7 +22,6 @@ from wordkin.text.reading import Reading, Text, files_of, read_items
 from wordkin.training.preparing import Preparer
 
 MOST_GROUPS = 1000
-_ENOUGH_DOCUMENTS = 10
 _LEADING_NUMBER = re.compile(r"(?!\d\d?[-/. ]+\w+[-/., ]+\d|\d+[, ]\d{3})-?\d{1,18}(?!\d)")  # not 1/5/1990, nor 1,990
 _SHORTEST_REPRINT = 30  # words. Shorter documents, such as queries, come again because people say them again.
 
@@ -186,12 +186,20 @@ def _check_groups(names: list[str], of_line: Numbers, by: str | None) -> None:
 
 
 def _documents(corpus: Corpus, of_line: Numbers, document: str) -> Documents:
-    """`auto` goes on to smaller units until most groups have enough documents, and of two groups, both."""
+    """`auto` goes on to smaller units only if most groups, or one of two, could not be tested at all. The parts of
+    one text share its topic, so dealing them apart makes any two texts differ."""
+    largest = None
     for unit in (document, "section", "line") if document == "auto" else (document,):
         documents = _within_groups(find_documents(corpus, unit), of_line)
+        largest = largest or documents.meaning
         sizes = np.sort(np.bincount(of_line[documents.first_lines] + 1)[1:])
-        if sizes[(len(sizes) - 1) // 2] >= _ENOUGH_DOCUMENTS:
+        if sizes[(len(sizes) - 1) // 2] >= FEWEST_DOCUMENTS:
             break
+    if documents.meaning != largest:
+        note(
+            f"A group has under {FEWEST_DOCUMENTS} documents if each is {largest}, so a document is "
+            f"{documents.meaning}. What differs may then be just the topics of those few texts."
+        )
     return documents
 
 
