@@ -165,3 +165,20 @@ def test_a_query_becomes_a_report(with_runs):
     for answer in answers:
         assert "from 6 runs" in wordkin.report(with_runs, answer).figure().caption
     assert "runs" not in wordkin.report(RANDOM, RANDOM.nearest("w1")).figure().caption
+
+
+@pytest.mark.parametrize("query", ["near w1 --within 15", "near w1 w2", "analogy w1 - w2 + w3", "cosine w1 w2"])
+def test_queries_write_reports(query, with_runs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with_runs.save("m.wordkin")
+    name, *rest = query.split()
+    command = [name, "m.wordkin", *rest, "--json"]
+    saved = CliRunner().invoke(app, [*command, "--csv", "q.csv", "--html", "q.html"])
+    assert saved.stdout == CliRunner().invoke(app, command).stdout
+    rows = list(csv.DictReader((tmp_path / "q.csv").read_text("utf-8-sig").splitlines()))
+    assert all(f'"low": {row["low"]}, "high": {row["high"]}' in saved.stdout for row in rows)
+    assert rows
+    page = (tmp_path / "q.html").read_text("utf-8")
+    assert all(part in page for part in ("<svg", "bootstrap samples", with_runs.origin.corpus.digest))
+    assert ("limited to the 15 most frequent" in page) == ("--within" in query)
+    assert "also an input" in str(CliRunner().invoke(app, [*command, "--csv", "m.wordkin"]).exception)

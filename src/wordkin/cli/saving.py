@@ -1,5 +1,6 @@
 """--csv, --html and --figure: check the names before the work, and write the files after it."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,7 +33,7 @@ class Saving:
 
     def check(self, inputs: Iterable[PathLike]) -> "Saving":
         """Refuse a file that cannot be written, or that is among `inputs`. Expand folders with `find_sources`."""
-        inputs = list(inputs)
+        inputs = [os.path.expanduser(path) for path in inputs]  # noqa: PTH111 (Path.expanduser refuses ~draft.txt)
         taken: dict[Path, str] = {}
         for kind, path in self._paths().items():
             if (other := taken.setdefault(Path(path).expanduser().resolve(), kind)) != kind:

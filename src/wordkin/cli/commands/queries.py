@@ -1,13 +1,17 @@
 """Commands that ask a table something."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 import wordkin
 from wordkin.cli.options import AsJson, Limit, Model, Top
+from wordkin.cli.saving import CsvFile, FigureFile, HtmlFile, Saving
 from wordkin.cli.terminal import show
+
+if TYPE_CHECKING:
+    from wordkin.measure.reports.answers import Answer
 
 app = Typer()
 
@@ -38,14 +42,20 @@ def near(
     k: Top = 10,
     within: Within = None,
     limit: Limit = None,
+    csv: CsvFile = None,
+    html: HtmlFile = None,
+    figure: FigureFile = None,
     as_json: AsJson = False,
 ) -> None:
     """List a word's nearest neighbours."""
+    saving = _checked(Saving(csv, html, figure), model, within)
     choices, table = _choices(within), wordkin.load(model, limit)
-    if len(words) == 1 or {"+", "-"} & set(words[1:-1]):
-        show(table.nearest(" ".join(words), k, within=choices), as_json)
-    else:
-        show(table.nearest_many(words, k, within=choices), as_json)
+    single = len(words) == 1 or {"+", "-"} & set(words[1:-1])
+    answer = (
+        table.nearest(" ".join(words), k, within=choices) if single else table.nearest_many(words, k, within=choices)
+    )
+    _save(saving, table, answer, limit, within)
+    show(answer, as_json)
 
 
 @app.command()
@@ -55,11 +65,17 @@ def analogy(
     k: Top = 10,
     within: Within = None,
     limit: Limit = None,
+    csv: CsvFile = None,
+    html: HtmlFile = None,
+    figure: FigureFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Do word arithmetic, with the input words excluded and with them allowed."""
-    choices = _choices(within)
-    show(wordkin.load(model, limit).analogy(" ".join(expression), k, within=choices), as_json)
+    saving = _checked(Saving(csv, html, figure), model, within)
+    choices, table = _choices(within), wordkin.load(model, limit)
+    answer = table.analogy(" ".join(expression), k, within=choices)
+    _save(saving, table, answer, limit, within)
+    show(answer, as_json)
 
 
 @app.command()
@@ -68,10 +84,16 @@ def cosine(
     first: Annotated[str, Argument(metavar="A")],
     second: Annotated[str, Argument(metavar="B")],
     limit: Limit = None,
+    csv: CsvFile = None,
+    html: HtmlFile = None,
+    figure: FigureFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Give the cosine of two words."""
-    show(wordkin.load(model, limit).similarity(first, second), as_json)
+    saving, table = _checked(Saving(csv, html, figure), model), wordkin.load(model, limit)
+    answer = table.similarity(first, second)
+    _save(saving, table, answer)
+    show(answer, as_json)
 
 
 @app.command()
@@ -80,6 +102,20 @@ def odd(
 ) -> None:
     """Pick the odd one out of three or more words."""
     show(wordkin.load(model, limit).odd_one_out(words), as_json)
+
+
+def _checked(saving: Saving, *inputs: str | None) -> Saving:
+    return saving.check(filter(None, inputs))
+
+
+def _save(
+    saving: Saving, table: "wordkin.Table", answer: "Answer", limit: int | None = None, within: str | None = None
+) -> None:
+    if saving:
+        among = [f"the table's first {limit:,} words"] if limit else []
+        if within:
+            among.append(f"the {int(within):,} most frequent words" if within.isdecimal() else f"the words of {within}")
+        saving.write(wordkin.report(table, answer, " and to ".join(among)))
 
 
 def _choices(within: str | None) -> int | list[str] | None:
