@@ -101,6 +101,33 @@ def test_threads_can_share_an_encoder():
     np.testing.assert_allclose(found, model.vector(TEXTS[0], (12, 16), None), atol=1e-3)
 
 
+def test_batches_on_separate_cores_give_the_same_and_leave_torchs_threads_alone():
+    texts, usual = (
+        [f"{number} red cats sat on the mat" + " again" * (number % 9) for number in range(120)],
+        torch.get_num_threads(),
+    )
+    try:
+        torch.set_num_threads(2)
+        together = encoder(MINILM).embed(texts)
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(torch.get_num_threads).result() == torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(usual)
+    np.testing.assert_allclose(together[::17], encoder(MINILM).embed(texts[::17]), atol=1e-5)
+
+
+def test_bfloat16_is_for_bulk_work_on_hardware_that_has_it(tmp_path, monkeypatch):
+    save_tiny(tmp_path, "bert")
+    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
+    for has_it in (False, True):
+        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda has_it=has_it: has_it)
+        model, exact = wordkin.load_encoder(tmp_path), wordkin.load_encoder(tmp_path, precision="float32")
+        np.testing.assert_array_equal(model.embed(TEXTS), exact.embed(TEXTS, bulk=True))
+        assert (0 < np.abs(model.embed(TEXTS, bulk=True) - exact.embed(TEXTS)).max() < 0.05) == has_it
+        rounded = model.vectors(TEXTS[:1], [(0, 4)], bulk=True)
+        np.testing.assert_allclose(rounded[0], exact.vector(TEXTS[0], (0, 4)), atol=0.2)
+
+
 def test_averages_are_plain_means_over_occurrences():
     model, texts = encoder(MINILM), ["Bank by the bank", "The bank’s door", "No such word", "a bank"]
     found = find_occurrences(texts, ["bank", "door", "absent"])

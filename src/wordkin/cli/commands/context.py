@@ -21,6 +21,7 @@ Precision = Annotated[
     str,
     Option(metavar="auto|float32|bfloat16", help="Of bulk work. auto is bfloat16 where the device has it."),
 ]
+Threads = Annotated[int | None, Option(help="For a transformer.", show_default="all cores")]
 Static = Annotated[bool, Option("--static", help="Use only a transformer's input table, with no context.")]
 Seed = Annotated[int, Option(min=0, help="Another seed draws other occurrences.")]
 
@@ -42,6 +43,7 @@ def senses(
     seed: Seed = 1,
     device: Device = "cpu",
     precision: Precision = "auto",
+    threads: Threads = None,
     field: Field = None,
     encoding: Encoding = "utf-8",
     unit: Unit = "auto",
@@ -49,9 +51,9 @@ def senses(
     as_json: AsJson = False,
 ) -> None:
     """Group a word's uses into senses, or compare it in two sentences."""
-    options = _without(locals(), "model", "word", "corpora", "sentence", "device", "precision", "as_json")
+    options = _without(locals(), "model", "word", "corpora", "sentence", "device", "precision", "threads", "as_json")
     sources = find_sources(corpora or []) or None
-    encoder = wordkin.load_encoder(model, device=device, precision=precision)
+    encoder = _encoder(model, device, precision, threads)
     with progress_display() as report:
         result = wordkin.senses(encoder, word, sources, sentences=sentence or (), progress=report, **options)
     show(result, as_json)
@@ -73,6 +75,7 @@ def compare(
     static: Static = False,
     device: Device = "cpu",
     precision: Precision = "auto",
+    threads: Threads = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
@@ -84,7 +87,7 @@ def compare(
     sources = find_sources([] if pairs is None else [pairs])
     if csv is not None:
         check_output(csv, [model, *sources])
-    opened = _open(model, static, device, precision)
+    opened = _open(model, static, device, precision, threads)
     with progress_display() as report:
         result = (
             wordkin.compare(opened, *texts or (), layer=layer)
@@ -110,6 +113,7 @@ def search(
     static: Static = False,
     device: Device = "cpu",
     precision: Precision = "auto",
+    threads: Threads = None,
     field: Field = None,
     encoding: Encoding = "utf-8",
     unit: Unit = "auto",
@@ -117,7 +121,7 @@ def search(
 ) -> None:
     """Find passages by meaning. The corpus is embedded once, and again only where it changes."""
     find_sources(corpora)  # a wrong name should not wait for the model
-    opened, paths = _open(model, static, device, precision), [Path(name) for name in corpora]
+    opened, paths = _open(model, static, device, precision, threads), [Path(name) for name in corpora]
     with progress_display() as report:
         result = wordkin.search(opened, paths, query, k, field=field, encoding=encoding, unit=unit, progress=report)
     show(result, as_json)
@@ -139,6 +143,7 @@ def distill(
     seed: Seed = 1,
     device: Device = "cpu",
     precision: Precision = "auto",
+    threads: Threads = None,
     field: Field = None,
     encoding: Encoding = "utf-8",
     unit: Unit = "auto",
@@ -146,14 +151,14 @@ def distill(
     as_json: AsJson = False,
 ) -> None:
     """Average each word's vectors over its contexts, into a table that every other command takes."""
-    options = _without(locals(), "model", "corpora", "output", "layer", "device", "precision", "as_json")
+    options = _without(locals(), "model", "corpora", "output", "layer", "device", "precision", "threads", "as_json")
     from wordkin.context.distilling import table_baseline, usual_layer
     from wordkin.table.formats.naming import kind_to_write
 
     started, sources, path = time.perf_counter(), find_sources(corpora), Path(output)
     check_output(output)
     kind_to_write(path, None)
-    encoder = wordkin.load_encoder(model, device=device, precision=precision)
+    encoder = _encoder(model, device, precision, threads)
     layers = [usual_layer(encoder)] if layer is None else encoder.layer_numbers(_layers(layer))
     names = {n: path if len(layers) == 1 else path.with_stem(f"{path.stem}.layer{n}") for n in layers}
     for name in names.values():
@@ -174,12 +179,18 @@ def _without(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if name not in names}
 
 
-def _open(model: str, static: bool, device: str, precision: str) -> Any:
+def _open(model: str, static: bool, device: str, precision: str, threads: int | None) -> Any:
     from wordkin.context.encoding.loading import is_encoder
 
-    if static or not is_encoder(model):
-        return wordkin.load(model)
-    return wordkin.load_encoder(model, device=device, precision=precision)
+    return wordkin.load(model) if static or not is_encoder(model) else _encoder(model, device, precision, threads)
+
+
+def _encoder(model: str, device: str, precision: str, threads: int | None) -> "wordkin.Encoder":
+    from wordkin.context.encoding.threads import limit_threads
+
+    encoder = wordkin.load_encoder(model, device=device, precision=precision)
+    limit_threads(threads)
+    return encoder
 
 
 def _layers(given: str) -> list[int] | None:

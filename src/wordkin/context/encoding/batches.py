@@ -7,6 +7,7 @@ import numpy as np
 
 from wordkin.context.encoding.network import Network
 from wordkin.context.encoding.pieces import Floats, Ints, Pieces
+from wordkin.context.encoding.threads import on_separate_cores
 from wordkin.context.encoding.windows import Window, windows_of
 from wordkin.errors import WordkinError
 
@@ -25,8 +26,13 @@ def token_states(
     order = sorted(range(len(plans)), key=lambda text: -max((len(window.ids) for window in plans[text]), default=0))
     queue = [(text, window) for text in order for window in plans[text]]
     finished: dict[int, list[Floats]] = collections.defaultdict(list)
-    for batch in _batches(queue, _CPU_TOKENS if network.device.type == "cpu" else _GPU_TOKENS):
-        outputs = _run(network, [window for _, window in batch], layers, bfloat16)
+    on_cpu = network.device.type == "cpu"
+    batches = list(_batches(queue, _CPU_TOKENS if on_cpu else _GPU_TOKENS))
+
+    def run(batch: list[tuple[int, Window]]) -> list[Floats]:
+        return _run(network, [window for _, window in batch], layers, bfloat16)
+
+    for batch, outputs in zip(batches, on_separate_cores(run, batches) if on_cpu else map(run, batches), strict=True):
         for (text, _), states in zip(batch, outputs, strict=True):
             finished[text].append(states)
             if len(finished[text]) == len(plans[text]):
