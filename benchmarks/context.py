@@ -8,6 +8,7 @@ Models are loaded before the clock starts, except in `start`. Needs minicons, be
 import collections
 import gzip
 import itertools
+import lzma
 import os
 import statistics
 import sys
@@ -183,17 +184,24 @@ def wic():
     print("chosen: layer {1}, dev {2:.3f}".format(*max(fits)))
 
 
-def bfloat16(layer, threshold):
-    """What forcing bfloat16 does to the scores. The layer and the threshold are those that `wic` fitted."""
+def bfloat16():
+    """What forcing bfloat16 does to the scores. WiC is balanced, so the threshold is float32's median."""
+    import torch
     from scipy.stats import spearmanr
 
-    texts, ratings = sts()
+    if not wordkin.load_encoder(f"hf:{MINILM}").bfloat16:
+        # The hardware's arithmetic (rounded operands, float32 sums, a rounded result), at six times torch's emulation
+        exact = torch.nn.functional.linear
+        torch.nn.functional.linear = lambda *operands: exact(*(t.float() for t in operands)).to(operands[0].dtype)
+    (texts, ratings), threshold = sts(), None
     for precision in ("float32", "bfloat16"):
-        cosines, same = wic_cosines(wordkin.load_encoder(f"hf:{DISTILBERT}", precision=precision), "dev", int(layer))
+        cosines, same = wic_cosines(wordkin.load_encoder(f"hf:{DISTILBERT}", precision=precision), "dev", 4)
+        threshold = threshold or np.median(cosines)
         result = wordkin.compare_pairs(wordkin.load_encoder(f"hf:{MINILM}", precision=precision), texts)
+        accuracy = np.mean((cosines >= threshold) == same)
         rho = spearmanr([pair.cosine for pair in result.pairs], ratings).statistic
         print(
-            f"{precision}: WiC dev {np.mean((cosines >= float(threshold)) == same):.4f}, STS test {rho:.4f}", flush=True
+            f"{precision}: WiC dev {accuracy:.4f}, STS test {rho:.5f}, mean cosine {result.mean_cosine:.6f}", flush=True
         )
 
 
@@ -201,7 +209,9 @@ def distill():
     """Each layer's agreement with MEN, from just enough short sentences to hold each of its words four times."""
     from wordkin.data import MEN
 
-    needed = collections.Counter(dict.fromkeys(filter(str.isalpha, MEN.read_text("utf-8").split()), 4))
+    needed = collections.Counter(
+        dict.fromkeys(filter(str.isalpha, lzma.decompress(MEN.read_bytes()).decode().split()), 4)
+    )
     sentences = []
     for line in itertools.islice(wiki(), 60_000):
         for sentence in split_sentences(line):

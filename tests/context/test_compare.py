@@ -8,9 +8,12 @@ import sys
 import numpy as np
 import pytest
 from context_support import DISTILBERT, DISTILGPT2, MINILM, ROBERTA, T5, encoder, invoke, save_tiny, toy_table
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import assert_refused
 
 import wordkin
+from wordkin.context.comparing.readings import reader_for
 
 PAIRS = [
     ("I sat on the river bank.", "The bank refused an unsecured loan"),
@@ -95,6 +98,15 @@ def test_contributions_sum_to_the_cosine_and_words_hold_every_piece(name):
     assert result.similarities[row, column] == pytest.approx(
         one @ other / np.linalg.norm(one) / np.linalg.norm(other), abs=1e-4
     )
+
+
+@settings(max_examples=25)
+@given(st.text(max_size=12) | st.text("a' .\n\u0301\u200dİ東🙂", max_size=12))
+def test_any_text_is_compared_or_undefined(text):
+    result = wordkin.compare(encoder(MINILM), text, "cat")
+    assert result.cosine is None or result.contributions.sum() == pytest.approx(result.cosine, abs=1e-5)
+    for reader in (reader_for(encoder(name), None) for name in (DISTILGPT2, T5)):
+        assert [piece for word in reader.words(text) for piece in word.pieces] == reader.model.pieces(text)
 
 
 def test_a_shared_word_shows_in_matches_and_contributions(monkeypatch):

@@ -30,6 +30,7 @@ def read(folder, content, name="pairs.txt", columns=None):
         'sep=;\nWell, a red cat;a dog\n"it is; or not";So, no\n',
         'reference,candidate\na dog,"Well, a red cat"\n"So, no",it is; or not\n',
         "nr|eins|zwei|Wert\n1|Well, a red cat|a dog|0,5\n2|it is; or not|So, no|1\n",
+        'Texts;Texts\nfirst;second\nWell, a red cat;a dog\n"it is; or not";So, no\n',
         "Satz\tAntwort\nWell, a red cat\ta dog\nit is; or not\tSo, no",
         '{"id": 1, "x": "Well, a red cat", "y": "a dog"}\n\n{"y": "So, no", "x": "it is; or not"}\n',
     ],

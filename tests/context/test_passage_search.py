@@ -90,7 +90,8 @@ def test_an_edit_during_embedding_is_seen(tmp_path):
         if progress.stage == "embedding":
             write(path, ["red", "", "cat"])
 
-    assert places(wordkin.search(toy_table(), path, "cat", 1, progress=edit)) == [("a.txt", 3)]
+    with pytest.warns(wordkin.WordkinWarning, match="read again"):
+        assert places(wordkin.search(toy_table(), path, "cat", 1, progress=edit)) == [("a.txt", 3)]
 
 
 def test_records_and_their_fields_have_indexes_of_their_own(tmp_path):
@@ -103,6 +104,21 @@ def test_frequent_words_weigh_less_in_a_table_with_counts():
     table = wordkin.Table(["the", "cat"], [[1, 0], [0, 1]], counts=[999, 1])
     weights = np.array([1e-3 / (1e-3 + 0.999), 1e-3 / (1e-3 + 0.001)])
     assert wordkin.search(table, ["the cat"], "cat").hits[0].score == pytest.approx(weights[1] / np.hypot(*weights))
+
+
+@pytest.mark.filterwarnings("ignore::wordkin.WordkinWarning")
+def test_tables_of_pieces_ngrams_and_phrases_split_as_their_own_mean_does():
+    texts = ["In New York, the kitten slept.", "Taxes rose in new york"]
+    settings = {"dim": 8, "epochs": 1, "min_count": 1}
+    for table in (
+        wordkin.load(f"hf:{MINILM}"),
+        wordkin.train(texts * 50, method="subword", buckets=100, **settings),
+        wordkin.train(texts * 50, phrases=True, phrase_threshold=0.01, **settings),
+    ):
+        query = "kittens in New York"
+        expected = table.cosine(table.mean(texts[0]), table.mean(query))
+        assert wordkin.compare(table, texts[0], query).cosine == pytest.approx(expected, abs=1e-5)
+        assert wordkin.search(table, [*texts, query], texts[1]).hits[0].score == pytest.approx(1)
 
 
 def test_what_has_no_direction_is_reported():

@@ -1,6 +1,7 @@
 """A static table where a transformer could stand: a text's vector is the mean of its words'. It needs no torch."""
 
 import functools
+import itertools
 import json
 import os
 import weakref
@@ -30,7 +31,7 @@ class StaticModel:
     def __init__(self, contents: Contents) -> None:
         self._contents, self._finder = contents, Finder(contents)
         self._tokenizer = None if contents.tokenizer is None else Tokenizer(contents.tokenizer)
-        self._row = functools.lru_cache(1 << 18)(contents.words.find)
+        self._row = contents.words.find
         self.sentence_dim = int(contents.vectors.shape[1])
 
     def tokens(self, text: str) -> list[str]:
@@ -45,16 +46,24 @@ class StaticModel:
         """None for a token with no direction."""
         if self._tokenizer is not None and token == self._tokenizer.unknown:
             return None
-        if (row := self._row(token)) is not None:
+        if (row := self._row(token)) is None:
+            found = self._finder.find(token) if self._contents.subwords else None
+        else:
             found = self._finder.at(row)
-        elif not self._contents.subwords or (found := self._finder.find(token)) is None:  # type: ignore[assignment]
-            return None
-        return found.vector if found.vector.any() else None
+        return found.vector if found and found.vector.any() else None
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """For search: of length 1, and where counts are known, with frequent words weighing less."""
-        split = [self.tokens(text) for text in texts]
-        numbers = {token: n for n, token in enumerate(dict.fromkeys(token for tokens in split for token in tokens))}
+        numbers: dict[str, int] = {}
+
+        @functools.cache
+        def numbered(text: str) -> list[int]:
+            return [numbers.setdefault(token, len(numbers)) for token in self.tokens(text)]
+
+        if self._tokenizer is None and not self._contents.phrases:  # what stands between spaces is then split only once
+            split = [list(itertools.chain.from_iterable(map(numbered, text.split()))) for text in texts]
+        else:
+            split = list(map(numbered, texts))
         rows = np.array([-1 if (row := self._row(token)) is None else row for token in numbers], np.int64)
         table = self._contents.vectors.rows(rows.clip(0)) * self._weights[rows, None]
         for token, number in numbers.items():
@@ -62,7 +71,7 @@ class StaticModel:
                 table[number] = 0 if (vector := self.vector(token)) is None else vector
         vectors = np.zeros((len(texts), self.sentence_dim), np.float32)
         for vector, tokens in zip(vectors, split, strict=True):
-            table.take([numbers[token] for token in tokens], axis=0).sum(axis=0, out=vector)
+            table.take(tokens, axis=0).sum(axis=0, out=vector)
         return unit(vectors)
 
     @functools.cached_property

@@ -111,7 +111,8 @@ def _same_words(rows: list[Word], columns: list[Word]) -> np.ndarray:
 
 
 def _matches(cosines: Floats, words: list[Word], others: list[Word]) -> tuple[Match, ...]:
-    best = np.where([other.kind != "special" for other in others], cosines, -np.inf).argmax(axis=1).tolist()
+    kind = "word" if any(other.kind == "word" for other in others) else "mark"
+    best = np.where([other.kind == kind for other in others], cosines, -np.inf).argmax(axis=1).tolist()
     return tuple(Match(n, best[n], float(cosines[n, best[n]])) for n, word in enumerate(words) if word.kind == "word")
 
 

@@ -90,6 +90,8 @@ def _sheet_rows(source: Source, lines: list[str], wanted: list[str]) -> tuple[li
     rows, names = _cells(source, lines, delimiter), []
     for place, (number, cells) in enumerate(rows[:_TITLE_LINES]):
         heads, below = [cell.strip() for cell in cells], [row for _, row in rows[place + 1 : _HEAD_LINES]]
+        if below and _names_texts([cell.strip() for cell in below[0]], wanted) and not _names_texts(heads, wanted):
+            continue
         if (known := _names_texts(heads, wanted)) or (len(heads) == width and _unlike(heads, below)):
             if place or not known:
                 note(f"{source}: took line {number} for the header. Pairs are read from below it.")

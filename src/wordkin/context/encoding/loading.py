@@ -2,7 +2,7 @@
 
 import os
 
-from wordkin.context.characters.model import is_character_model, load_character_model
+from wordkin.context.characters.model import CharacterModel, is_character_model, load_character_model
 from wordkin.context.encoding.encoder import Encoder
 from wordkin.context.encoding.extra import has_bfloat16, torch_device
 from wordkin.errors import WordkinError
@@ -10,7 +10,7 @@ from wordkin.hub import is_model
 from wordkin.output import PathLike
 
 PRECISIONS = ("auto", "float32", "bfloat16")
-Model = Encoder | PathLike
+Model = Encoder | CharacterModel | PathLike
 
 
 def load_encoder(model: PathLike, *, device: str = "cpu", precision: str = "auto") -> Encoder:
@@ -41,6 +41,8 @@ def is_encoder(model: PathLike) -> bool:
 
 
 def as_encoder(model: Model) -> Encoder:
+    if isinstance(model, CharacterModel):
+        return model.encoder()
     if not isinstance(model, Encoder | str | os.PathLike):
         raise WordkinError(f"This needs a transformer or its name, not a {type(model).__name__}.")
     return model if isinstance(model, Encoder) else load_encoder(model)

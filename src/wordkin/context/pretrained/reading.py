@@ -30,16 +30,17 @@ def _read(files: ModelFiles, device: Any) -> Encoder:
         raise WordkinError(f"{files.model} is quantised. Use a model whose weights are floats.")
     modules = files.optional_settings("modules.json")
     sentences = files.optional_settings("sentence_bert_config.json") if modules else {}
-    tokenizer = PretrainedTokenizer(files.text("tokenizer.json"), files.model, sentences.get("do_lower_case", False))
-    network = _network(files, config, device)
+    description, network = files.text("tokenizer.json"), _network(files, config, device)
+    rows, lower_case = len(network.input_rows()), sentences.get("do_lower_case", False)
+    tokenizer = PretrainedTokenizer(description, files.model, rows, lower_case)
     limit = sentences.get("max_seq_length")
     if modules and not limit:  # newer files keep it with the tokenizer
         limit = files.optional_settings("tokenizer_config.json").get("model_max_length")
     network.window = min(network.window, int(limit or network.window))
-    if network.window < _SMALLEST_WINDOW or tokenizer.size > len(network.input_rows()):
-        raise ValueError("the window is too small, or the tokenizer has more tokens than the model has rows")
-    encoder = Encoder(files.model, network, tokenizer, "", read_pooling(files, modules, config))
-    encoder.digest = files.digest
+    if network.window < _SMALLEST_WINDOW:
+        raise ValueError(f"a window of {network.window} tokens is too small")
+    pooling = read_pooling(files, modules, config)
+    encoder = Encoder(files.model, network, tokenizer, files.digest, pooling)
     encoder.vector("a", (0, 1))  # so that weights of the wrong shape fail here
     return encoder
 

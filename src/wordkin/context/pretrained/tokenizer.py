@@ -11,7 +11,8 @@ from wordkin.text.decoding import utf8
 
 
 class PretrainedTokenizer:
-    def __init__(self, description: str, model: str, lower_case: bool = False) -> None:
+    def __init__(self, description: str, model: str, rows: int, lower_case: bool) -> None:
+        self._model, self._rows = model, rows
         try:
             self._tokenizer = tokenizer = tokenizers.Tokenizer.from_str(description)
         except Exception as error:  # the library raises nothing more exact
@@ -35,12 +36,13 @@ class PretrainedTokenizer:
             offsets = np.array(encoded.offsets, np.int64).reshape(-1, 2) - len(prompt)
             ends = offsets[self._lead : len(offsets) - self._trail, 1]
             lead = self._lead + (int(np.count_nonzero(ends <= 0)) if prompt else 0)
-            split.append(Pieces(text, np.array(encoded.ids, np.int64), offsets.clip(0), lead, self._trail))
+            ids = np.array(encoded.ids, np.int64)
+            if (highest := int(ids.max(initial=0))) >= self._rows:
+                raise WordkinError(
+                    f"{self._model} has no row for its token {self.name(highest)!r}. Check its tokenizer."
+                )
+            split.append(Pieces(text, ids, offsets.clip(0), lead, self._trail))
         return split
 
     def name(self, token: int) -> str:
         return str(self._tokenizer.id_to_token(token))
-
-    @property
-    def size(self) -> int:
-        return int(self._tokenizer.get_vocab_size())

@@ -15,7 +15,7 @@ from wordkin.context.encoding.pieces import Floats
 from wordkin.context.searching.store import Arrays, Store, digest, text_keys
 from wordkin.context.static import StaticModel
 from wordkin.context.words import split_sentences
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, note
 from wordkin.machine import require_memory
 from wordkin.progress import Progress, Reporter
 from wordkin.text.decoding import utf8
@@ -27,6 +27,7 @@ LONGEST_PASSAGE = 1000
 """In characters. Longer ones are divided between sentences: one vector cannot stand for many subjects."""
 # Each run of characters is saved as soon as it is done, which takes some seconds.
 _ENCODER_RUN, _STATIC_RUN = 200_000, 8_000_000
+_UNSETTLED = "unsettled"  # the state of files that were being written: their vectors are reused, their places never
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,11 @@ def current_index(model: Encoder | StaticModel, corpus: Text, reading: Reading, 
         return Index(kept)
     progress(Progress("reading", unit="passages"))
     texts, arrays = _passages(sources, reading)
-    if _state(sources) != state:
-        raise WordkinError("The corpus changed while it was being read. Search again once it has been written.")
-    index = _build(model, store, state, texts, arrays, progress)
-    if index.embedded and _state(files_of(corpus)) != state:  # embedding may have taken hours
-        texts, arrays = _passages(corpus, reading)
-        return _build(model, store, "moving", texts, arrays, progress)
+    index = _build(model, store, state if _state(sources) == state else _UNSETTLED, texts, arrays, progress)
+    if _state(files_of(corpus)) != state:  # embedding may have taken hours
+        note("The corpus changed during the search, and was read again.")
+        again = _build(model, store, _UNSETTLED, *_passages(corpus, reading), progress)
+        return Index(again.arrays, index.embedded + again.embedded)
     return index
 
 
