@@ -55,6 +55,16 @@ def test_toy_words_are_not_taken_for_a_header_or_comment(tmp_path, text):
     assert len(read(tmp_path, text)) == 2
 
 
+@pytest.mark.parametrize(
+    ("first", "is_header"),
+    [("country,capital", True), ("Land,Hauptstadt", True), ("pays,ville", True), ("italy,rome", False)],
+)
+def test_a_sheet_of_pairs_may_name_its_relation(first, is_header, tmp_path):
+    (path := tmp_path / "pays-ville.csv").write_text(f"{first}\nfrance,paris\njapan,tokyo\n")
+    with pytest.warns(WordkinWarning, match="for a header" if is_header else "as a pair"):
+        assert len(read_questions(path).categories[0].pairs) == 3 - is_header
+
+
 def test_a_folder_of_pair_lists(tmp_path):
     (tmp_path / "I01 [noun - plural].txt").write_text("cat\tcats\ndog\tdogs")
     (tmp_path / "L01 [hypernyms].txt").write_bytes(b"ant\tinsect/animal/\r\noak\ttree")

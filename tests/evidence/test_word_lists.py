@@ -27,12 +27,27 @@ def test_typed_words(typed):
         ("w.csv", 'king;"new york";Ärztin;term\n'),
         ("w.csv", "Word\nking\nnew york\nÄrztin\nterm\n"),
         ("w.csv", "Jobs\n\ncount,word\n3,king\n4,new york\n,\n1,Ärztin\n2,term\n"),
+        ("w.csv", "word,count\nking,1\nnew york,2\nÄrztin,3\nterm,4\nTotal,10\n"),
+        ("w.txt", "```text\nking\nnew york\nÄrztin\nterm\n```\n"),
+        ("w.md", "- king\n- new york\n- Ärztin\n- term\n"),
+        ("w.md", "1. king\n2. new york\n3. Ärztin\n4. term\n"),
+        ("w.md", "| word | n |\n|---|--:|\n| king | 1 |\n| new york | 2 |\n| Ärztin | 3 |\n| term | 4 |\n"),
+        ("w.json", '["king", "new york", "\\u00c4rztin", "term"]'),
         ("w", "king\t\nnew york\t\nÄrztin\t\nterm\t\n"),
     ],
 )
 def test_files(name, text, tmp_path):
     (tmp_path / name).write_bytes(text.encode())
     assert read_words(str(tmp_path / name)) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [("sum part Total", 2), ("sum part total", 3), ("Shell Esso Total", 3), ("[CLS] [SEP] -", 3), ("1 2 3", 3)],
+)
+def test_what_only_looks_like_markup_stays(words, kept, tmp_path):
+    (tmp_path / "w.txt").write_text(words.replace(" ", "\n"))
+    assert read_words(tmp_path / "w.txt") == words.split()[:kept]
 
 
 def test_a_repeated_word_counts_once():

@@ -1,13 +1,14 @@
 """A user's list of words: typed with commas between, in a file, or a list in Python."""
 
+import contextlib
+import json
 import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from wordkin.errors import WordkinError, listed, note
 from wordkin.measure.lists import Row, note_title, read_lines
-from wordkin.output import PathLike
+from wordkin.output import PathLike, expanded
 from wordkin.text.paths import STANDARD_INPUT, Source
 from wordkin.text.records import read_rows
 
@@ -18,6 +19,9 @@ _MARKS = "\t;,|"
 _TYPED_MARKS = re.compile("[,;\t\n，、،]")
 _HEADERS = {"word", "words", "term", "terms", "token", "tokens"}
 _HEAD_ROWS = 5
+_FENCE_OR_RULE = re.compile(r"\s*(```\w*|~~~\w*|[|: ]*-{3,}[-|: ]*)\s*")
+_BULLET = re.compile(r"\s*([-*+•]|\d{1,6}[.)])[ \t]+(?=\S)")
+_TOTAL = re.compile(r"(Grand )?Total:?|(GRAND )?TOTAL:?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
 
 
@@ -48,19 +52,23 @@ def file_of(given: WordList | None) -> Source | None:
     """The file that a list names, if it does. A name such as words.txt is never taken for a word."""
     if not isinstance(given, str | os.PathLike):
         return None
-    source = Source(Path(os.path.expanduser(given)))  # noqa: PTH111 (Path.expanduser refuses a name such as ~draft)
+    source = Source(expanded(given))
     named = not isinstance(given, str) or source.kind in (".txt", ".csv", ".tsv") or source.path == STANDARD_INPUT
     return source if named or os.path.isfile(source) else None  # noqa: PTH113 (pathlib refuses long names)
 
 
 def _from_file(source: Source, encoding: str) -> list[str]:
-    lines = read_lines(source, encoding, "a word list")
+    lines = _without_markdown(read_lines(source, encoding, "a word list"))
     text = "\n".join(lines)
+    if text.lstrip().startswith("["):
+        with contextlib.suppress(ValueError, RecursionError):  # [CLS] is a word
+            return [str(word).strip() for word in json.loads(text)]
     mark = max(_MARKS, key=text.count)
     quoted = source.kind == ".csv" or all(line.count('"') % 2 == 0 for line in lines)
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in read_rows(source, lines, mark, quoted)]
     if len(rows) == 1 and len(rows[0][1]) == 1 and mark not in text:
         return rows[0][1][0].split()
+    rows = _without_total(source, rows)
     for place, (line, cells) in enumerate(rows[: min(_HEAD_ROWS, len(rows) - 1)]):
         columns = [column for column, cell in enumerate(cells) if cell.lower() in _HEADERS]
         # Further down a plain list, "term" is just one of its words.
@@ -75,6 +83,25 @@ def _from_file(source: Source, encoding: str) -> list[str]:
             "Head the one to read with 'word', or save it alone."
         )
     return [cell for _, cells in rows for cell in cells]
+
+
+def _without_markdown(lines: list[str]) -> list[str]:
+    """A list pasted from notes or a chat. Marks are bullets only if every line has one, but for a first."""
+    lines = ["" if _FENCE_OR_RULE.fullmatch(line) else line for line in lines]
+    filled = [line for line in lines if line.strip()]
+    if len(filled) < 2 or not all(map(_BULLET.match, filled[1:])) or _NUMBER.fullmatch(filled[-1].split()[-1]):
+        return lines
+    return [line[bullet.end() :] if (bullet := _BULLET.match(line)) else line for line in lines]
+
+
+def _without_total(source: Source, rows: list[Row]) -> list[Row]:
+    """A spreadsheet's last row. In one column, Total is a word if the others have capitals too."""
+    if len(rows) < 3 or not _TOTAL.fullmatch(label := next(filter(None, rows[-1][1]))):
+        return rows
+    if not _is_table(source, rows) and any(cells[0][:1].isupper() for _, cells in rows[1:-1]):
+        return rows
+    note(f"{source}, line {rows[-1][0]}: took {label!r} for a sheet's total. For the word, write it in lower case.")
+    return rows[:-1]
 
 
 def _is_table(source: Source, rows: Sequence[Row]) -> bool:

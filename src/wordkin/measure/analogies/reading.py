@@ -24,6 +24,13 @@ _WORD_COLUMN = re.compile(
 _CATEGORY_COLUMN = re.compile(r"category|type|section|relation|group", re.IGNORECASE)
 _SYNTACTIC = re.compile(r"(?i:syntactic|morpholog)|^gram\d|^[ID]\d\d \[|^(JJ|NN|VB)[A-Z]*_(JJ|NN|VB)")
 _SEMANTIC = re.compile(r"(?i:semantic)|^[EL]\d\d \[")
+_PAIR_COLUMNS = re.compile(
+    r"(singular|plural|present|past|base|root|stem|lemma|inflected|derived|positive|comparative|superlative|noun|verb"
+    r"|adjective|adverb|participle|gerund|infinitive|masculine|feminine|male|female|country|capital|city|state|currency"
+    r"|language|nationality|synonym|antonym|opposite|hypernym|hyponym|word|term|from|to|input|output|question|answer"
+    r"|x|y|col(umn)?[ _]?\d|v\d)([ _](form|tense|word|city|name))?",
+    re.IGNORECASE,
+)
 _HEADER_WITHIN = 10  # rows
 
 
@@ -90,6 +97,8 @@ def _entries(source: Source, rows: list[Row], name: str) -> Iterator[tuple[str, 
         title = next(i for i, (_, cells) in enumerate(body) if len(cells) > 1 or _is_heading(cells) or width == 1)
         note_title(source, body[:title])
         body, width = body[title:], width if width == 2 else 4
+        if width == 2 and source.kind in (".csv", ".tsv"):
+            body = _below_pair_header(source, body)
         columns = list(range(width))
     else:
         note_title(source, rows[:header])
@@ -131,6 +140,20 @@ def _find_header(rows: list[Row]) -> int | None:
         if len(names) >= 4 or (len(names) >= 2 and any(map(_CATEGORY_COLUMN.fullmatch, cells))):
             return number
     return None
+
+
+def _below_pair_header(source: Source, rows: list[Row]) -> list[Row]:
+    """A sheet's first row may name the relation, as country,capital does. Its names or its capitals show that."""
+    (line, first), below = rows[0], [cell for _, cells in rows[1:] for cell in cells]
+    if len(first) != 2 or len(rows) < 3 or _is_heading(first) or set(first) & set(below):
+        return rows
+    in_name = re.findall(r"[^\W_]+", source.path.name.lower())
+    named = all(_PAIR_COLUMNS.fullmatch(cell) or cell.lower() in in_name for cell in first)
+    if named or (all(cell[:1].isupper() for cell in first) and not any(cell[:1].isupper() for cell in below)):
+        note(f"{source}, line {line}: took {','.join(first)!r} for a header. If it is a pair, put word1,word2 above.")
+        return rows[1:]
+    note(f"{source}, line {line}: read {','.join(first)!r:.80} as a pair. If it is a header, write word1,word2.")
+    return rows
 
 
 def _columns(source: Source, header: Row) -> tuple[list[int], int | None]:
