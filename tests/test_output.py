@@ -1,5 +1,6 @@
 """Atomic writes, when writers overlap or are killed."""
 
+import os
 import subprocess
 import sys
 
@@ -34,6 +35,28 @@ def test_two_writers_at_once_each_write_a_whole_file(tmp_path):
             second.write_text("second")
         assert path.read_text() == "second"
     assert (path.read_text(), list(tmp_path.iterdir())) == ("first", [path])
+
+
+def test_an_old_draft_goes_even_if_it_is_empty(tmp_path):
+    for name in ("new", "old"):
+        (tmp_path / f".wordkin-{name}.part").mkdir()
+    os.utime(tmp_path / ".wordkin-old.part", (0, 0))
+    check_output(tmp_path / "a.txt")
+    assert [left.name for left in tmp_path.iterdir()] == [".wordkin-new.part"]
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    (path := tmp_path / "a.txt").write_text("old")
+    monkeypatch.setattr(os, "access", lambda *_: False)  # the superuser may write anything
+    with pytest.raises(WordkinError, match="read-only"):
+        check_output(path)
+
+
+def test_standard_input_is_an_input(tmp_path, monkeypatch):
+    (path := tmp_path / "a.txt").write_text("old")
+    with path.open() as file, pytest.raises(WordkinError, match="also an input"):
+        monkeypatch.setattr(sys, "stdin", file)
+        check_output(path, ["-"])
 
 
 def test_a_tilde_is_the_home_folder_only_where_it_can_be(tmp_path, monkeypatch):

@@ -4,14 +4,15 @@ import os
 from pathlib import Path
 
 from wordkin.errors import WordkinError
-from wordkin.output import PathLike
+from wordkin.output import PathLike, expanded
 
 PREFIX = "hf:"
 
 
 def is_model(name: PathLike) -> bool:
     """Whether this is hf:NAME or a folder, rather than a file."""
-    return os.fspath(name).startswith(PREFIX) or os.path.isdir(os.path.expanduser(name))  # noqa: PTH111, PTH112
+    is_folder = os.fspath(name) != "" and os.path.isdir(expanded(name))  # noqa: PTH112 (pathlib refuses long names)
+    return os.fspath(name).startswith(PREFIX) or is_folder
 
 
 def model_file(model: PathLike, *names: str) -> Path:
@@ -21,7 +22,7 @@ def model_file(model: PathLike, *names: str) -> Path:
     if not is_model(model):
         raise WordkinError(f"{model} is not a folder. Give a model's folder, or its Hugging Face name as hf:NAME.")
     for name in names:
-        if (path := Path(model).expanduser() / name).is_file():
+        if (path := expanded(model) / name).is_file():
             return path
     raise WordkinError(f"The folder {model} has no {names[0]}. Give a file, or a folder that save_pretrained wrote.")
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from wordkin.errors import WordkinError
 PathLike = str | os.PathLike[str]
 
 _DRAFTS = ".wordkin-*.part"
+_ABANDONED_AFTER = 86_400  # seconds, where no lock can tell
+_MODEL_PARTS = (".safetensors", ".json")
 
 
 def expanded(path: PathLike) -> Path:
@@ -37,8 +40,19 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse now, before a long job, an output that cannot be written or that would destroy an input."""
     with _draft(path) as (_, target):
-        if target.exists() and any(source.exists() and target.samefile(source) for source in map(expanded, inputs)):
+        if target.exists() and any(_is_read(target, expanded(source)) for source in inputs):
             raise WordkinError(f"{path} is also an input, and would be overwritten. Choose another output name.")
+
+
+def _is_read(file: Path, source: Path) -> bool:
+    """`source` may be the file itself, standard input, a member of the file as a zip, or a model's folder."""
+    with contextlib.suppress(OSError, ValueError):
+        if source == Path("-"):
+            return os.path.samestat(file.stat(), os.fstat(sys.stdin.fileno()))
+        if source.is_dir():
+            return any(file.samefile(part) for part in source.iterdir() if part.suffix in _MODEL_PARTS)
+        return file.samefile(next((path for path in (source, *source.parents) if path.is_file()), source))
+    return False
 
 
 @contextlib.contextmanager
@@ -51,8 +65,10 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
             raise WordkinError(f"{path} is a folder or a device. Give the name of a file to write.")
         if not target.parent.is_dir():
             raise WordkinError(f"Cannot write {path}: the folder {Path(path).parent} does not exist. Create it first.")
+        if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask
+            raise WordkinError(f"{path} is read-only. Choose another name, or delete it first.")
         _clear_abandoned(target.parent)
-        folder.mkdir()
+        folder.mkdir(0o777 if sys.platform == "win32" else 0o700)  # on Windows the file would keep its folder's rights
         with _claimed(folder):
             (folder / "draft").touch()
             yield folder / "draft", target
@@ -66,17 +82,18 @@ def _clear_abandoned(parent: Path) -> None:
     """Remove what a killed process left. A writer claims its folder before putting anything in it."""
     for folder in parent.glob(_DRAFTS):
         with contextlib.suppress(OSError):
-            if any(folder.iterdir()):
+            is_old = time.time() - folder.stat().st_mtime > _ABANDONED_AFTER
+            if is_old or any(folder.iterdir()):
                 with _claimed(folder) as is_free:
-                    if is_free:
+                    if is_old if is_free is None else is_free:
                         shutil.rmtree(folder)
 
 
 @contextlib.contextmanager
-def _claimed(folder: Path) -> Iterator[bool]:
-    """Whether this got the folder's lock, which the system lifts when a process ends in any way."""
+def _claimed(folder: Path) -> Iterator[bool | None]:
+    """Whether this got the folder's lock, which the system lifts when a process ends in any way. None: no locks."""
     if sys.platform == "win32":
-        yield False
+        yield None
         return
     import fcntl
 
@@ -84,8 +101,8 @@ def _claimed(folder: Path) -> Iterator[bool]:
     try:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError:  # it is taken, or this file system has no locks
-            got = False
+        except OSError as error:
+            got = False if isinstance(error, BlockingIOError) else None
         else:
             got = True
         yield got

@@ -13,7 +13,7 @@ from wordkin.bpe.library import LibraryTokenizer
 from wordkin.bpe.patterns import PATTERNS, check_pattern
 from wordkin.bpe.tokenizer import Tokenizer
 from wordkin.errors import WordkinError
-from wordkin.output import PathLike
+from wordkin.output import PathLike, expanded
 from wordkin.text.decoding import NotTextError, read_blocks
 from wordkin.text.paths import Source
 
@@ -29,7 +29,7 @@ def load(name: PathLike, *, pattern: str | None = None) -> Tokenizer:
     """
     if not isinstance(name, str | os.PathLike):
         raise WordkinError(f"A {type(name).__name__} does not name a tokenizer. {_WANTED}")
-    path = hub.model_file(name, "tokenizer.json") if hub.is_model(name) else Path(os.path.expanduser(name))  # noqa: PTH111
+    path = hub.model_file(name, "tokenizer.json") if hub.is_model(name) else expanded(name)
     text = _read(path)
     if not text.lstrip().startswith("{"):
         return _from_ranks(text, path, pattern)

@@ -1,6 +1,5 @@
 """--csv, --html and --figure: check the names before the work, and write the files after it."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from typer import Option
 
 from wordkin.cli.terminal import say
 from wordkin.errors import WordkinError
-from wordkin.output import PathLike, check_output
+from wordkin.output import PathLike, check_output, expanded
 from wordkin.results import Result
 
 CsvFile = Annotated[str | None, Option("--csv", metavar="FILE", help="Also write every row, for a spreadsheet.")]
@@ -33,10 +32,10 @@ class Saving:
 
     def check(self, inputs: Iterable[PathLike]) -> "Saving":
         """Refuse a file that cannot be written, or that is among `inputs`. Expand folders with `find_sources`."""
-        inputs = [os.path.expanduser(path) for path in inputs]  # noqa: PTH111 (Path.expanduser refuses ~draft.txt)
+        inputs = list(inputs)
         taken: dict[Path, str] = {}
         for kind, path in self._paths().items():
-            if (other := taken.setdefault(Path(path).expanduser().resolve(), kind)) != kind:
+            if (other := taken.setdefault(expanded(path).resolve(), kind)) != kind:
                 raise WordkinError(f"--{kind} and --{other} both name {path}. Give each its own file.")
             check_output(path, inputs)
         if self.figure:

@@ -1,11 +1,10 @@
 """Opening a table."""
 
-import os
 from pathlib import Path
 
 from wordkin.errors import WordkinError
 from wordkin.hub import is_model
-from wordkin.output import PathLike
+from wordkin.output import PathLike, expanded
 from wordkin.table.contents import Contents
 from wordkin.table.formats import native, transformer
 from wordkin.table.formats.tensors import map_file
@@ -22,13 +21,9 @@ def load(path: PathLike, limit: int | None = None, *, labels: PathLike | None = 
     try:
         if is_model(path):
             return Table.from_contents(transformer.read(path, limit))
-        return Table.from_contents(_read(_expanded(path), limit, None if labels is None else _expanded(labels)))
+        return Table.from_contents(_read(expanded(path), limit, None if labels is None else expanded(labels)))
     except OSError as error:
         raise WordkinError(f"Cannot open {path}: {error.strerror or error}.") from error
-
-
-def _expanded(path: PathLike) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser refuses a name such as ~draft.txt)
 
 
 def _read(path: Path, limit: int | None, labels: Path | None) -> Contents:

@@ -29,11 +29,11 @@ def is_projector(opened: Opened) -> bool:
         return False
     if any(b"." in row[0] or b"e" in row[0] for row in rows):
         return not (text.HEADER.fullmatch(lines[0]) and b" " in lines[0])
-    return b" " not in lines[0].strip() and _words_beside(opened.place) is not None
+    return b" " not in lines[0].strip() and words_beside(opened.place) is not None
 
 
 def read(opened: Opened, limit: int | None, labels: Place | None) -> Contents:
-    labels = labels or _words_beside(opened.place)
+    labels = labels or words_beside(opened.place)
     if labels is None:
         raise WordkinError(
             f"{opened.name} holds numbers but no words. Put the words beside it, one on each line, in "
@@ -56,7 +56,7 @@ def _parts(name: str) -> tuple[str, ...]:
     return match.groups("") if match else (name, "", "")
 
 
-def _words_beside(place: Place) -> Place | None:
+def words_beside(place: Place) -> Place | None:
     """Under our name, or one that gensim, TensorBoard or TensorFlow's tutorials give it."""
     stem, _, packing = _parts(place.name)
     stems = [f"{stem}.metadata", f"{stem}_metadata", *(_VECTORS.sub(word, stem) for word in ("metadata", "meta"))]
