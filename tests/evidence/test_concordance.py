@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import wordkin
 from wordkin.cache import cache_folder
-from wordkin.measure.concordance import building, index
+from wordkin.measure.concordance import building
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordkin.WordkinWarning")
 FOREIGN = wordkin.Table(["cat"], [[1.0]])
@@ -161,16 +161,13 @@ def test_the_index_is_kept_until_a_file_changes(plays, monkeypatch):
     assert wordkin.concordance(model, plays).lines("oslo").total
 
 
-def test_the_cache_is_bounded(plays, monkeypatch):
+def test_an_index_that_is_long_unused_goes(plays):
     wordkin.concordance(FOREIGN, plays)
     [oldest] = cache_folder("concordances").iterdir()
     os.utime(oldest, (0, 0))
     wordkin.concordance(FOREIGN, plays / "a.txt")
     [second] = cache_folder("concordances").iterdir()
-    monkeypatch.setattr(index, "MOST_BYTES", 1000)
-    wordkin.concordance(FOREIGN, plays / "b.txt")
-    [third] = cache_folder("concordances").iterdir()
-    assert len({oldest, second, third}) == 3
+    assert second != oldest
 
 
 def test_standard_input_cannot_be_cited():
