@@ -221,6 +221,9 @@ def test_projector_files(read, tmp_path, vectors, words, labels):
     (tmp_path / words).write_bytes(labels)
     assert read(b"1\t0\n0\t1\n", vectors) == {"new york": [1, 0], "dog": [0, 1]}
     assert read(b"1 0\n0 1\n", "other", labels=tmp_path / words, limit=1) == {"new york": [1, 0]}
+    (tmp_path / "many").write_bytes(b"a\n" * 500_000)
+    with pytest.raises(WordkinError, match="words or more"):
+        read(b"1 0\n0 1\n", "other", labels=tmp_path / "many")
     with pytest.raises(WordkinError, match=r"3 vectors, but .* holds 2 words"):
         read(b"1\t0\n0\t1\n1\t1\n", vectors)
 

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import IO, Any, NamedTuple
 
 from wordkin.errors import WordkinError
@@ -33,7 +33,7 @@ def first_lines(head: bytes, most: int) -> list[bytes]:
     return [line for line in lines[: 4 * most] if line.strip()][:most]
 
 
-def line_blocks(opened: Opened) -> Iterator[Lines]:
+def line_blocks(opened: Opened) -> Generator[Lines, None, None]:
     """Runs of the lines that are not empty, with their ends."""
     encoding = recoding(opened.head)
     file: IO[Any] = io.TextIOWrapper(opened.file, encoding, "surrogateescape") if encoding else opened.file

@@ -1,5 +1,7 @@
 """The Embedding Projector's pair of files: rows of numbers, and their words in the same order."""
 
+import contextlib
+import itertools
 import re
 from typing import cast
 
@@ -12,6 +14,7 @@ from wordkin.table.formats.opening import Opened, Place, open_place
 
 _NAME = re.compile(r"(.*?)(\.tsv|\.txt)?(\.gz|\.bz2|\.xz|\.zst)?", re.IGNORECASE | re.DOTALL)
 _VECTORS = re.compile(r"tensors?|vectors?|vecs|embeddings?", re.IGNORECASE)
+_SPARE_WORDS = 100_000  # read beyond the vectors, to say how many there are
 _WORD_COLUMNS = (b"word", b"token", b"label", b"name")
 
 
@@ -42,10 +45,12 @@ def read(opened: Opened, limit: int | None, labels: Place | None) -> Contents:
     lines = first_lines(opened.head, text.SAMPLE)
     dim = text.usual([len(line.split()) for line in lines])
     shape = text.Shape(None, dim, b"\t" if b"\t" in lines[0] else b" ", has_words=False)
-    words, vectors = _read_words(labels), text.read_rows(opened, shape, limit)[1]
+    vectors = text.read_rows(opened, shape, limit)[1]
+    words = _read_words(labels, most := len(vectors) + _SPARE_WORDS)
     if len(words) < len(vectors) or (len(words) > len(vectors) != limit):
+        held = counted(len(words), "word") + " or more" * (len(words) >= most)
         raise WordkinError(
-            f"{opened.name} holds {counted(len(vectors), 'vector')}, but {labels} holds {counted(len(words), 'word')}. "
+            f"{opened.name} holds {counted(len(vectors), 'vector')}, but {labels} holds {held}. "
             "The words need one line each, and a header only if their file has several columns."
         )
     return gather(opened.name, f"Projector ({labels.name})", words[: len(vectors)], vectors)
@@ -65,9 +70,10 @@ def words_beside(place: Place) -> Place | None:
     return next((folder / name for name in names if (folder / name).is_file()), None)
 
 
-def _read_words(place: Place) -> list[str]:
-    with open_place(place) as opened:
-        lines = [line.removesuffix(b"\n").removesuffix(b"\r") for block in line_blocks(opened) for line in block.texts]
+def _read_words(place: Place, most: int) -> list[str]:
+    with open_place(place) as opened, contextlib.closing(line_blocks(opened)) as blocks:
+        first = itertools.islice((line for block in blocks for line in block.texts), most + 1)  # and a header
+        lines = [line.removesuffix(b"\n").removesuffix(b"\r") for line in first]
     if not lines or b"\t" not in lines[0].rstrip():
         return decode_words([line.rstrip(b"\t") for line in lines])
     names = [name.strip().lower() for name in lines[0].split(b"\t")]

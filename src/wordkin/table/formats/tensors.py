@@ -42,4 +42,4 @@ def save_tensors(path: PathLike, tensors: dict[str, NDArray[Any]], key: str, abo
         try:
             save_file(tensors, draft, metadata={key: json.dumps(about)})
         except SafetensorError as error:
-            raise OSError(str(error).rpartition("I/O error: ")[2]) from error
+            raise OSError(str(error).rpartition("I/O error: ")[2].partition(" (os error")[0]) from error
