@@ -66,7 +66,12 @@ class Result:
         return "\n\n".join(_grid_text(part) if isinstance(part, Grid) else printable(part) for part in self.layout())
 
     def _repr_html_(self) -> str:
-        return "".join(_grid_html(part) if isinstance(part, Grid) else _tag("p", part) for part in self.layout())
+        return for_notebook("".join(map(_part_html, self.layout())))
+
+
+def for_notebook(markup: str) -> str:
+    """Jupyter would take the text between two dollar signs for a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 
 def data_frame(data: Any, **options: Any) -> Any:
@@ -126,6 +131,12 @@ def _tag(name: str, value: object) -> str:
     return f'<{name} style="text-align:{align}">{html.escape(_cell(value))}</{name}>'
 
 
-def _grid_html(grid: Grid) -> str:
+def _part_html(part: str | Grid) -> str:
+    if not isinstance(part, Grid):
+        return _tag("p", part)
+    return f'<div style="white-space:pre-wrap">{grid_html(part)}</div>'  # a space can be all that tells tokens apart
+
+
+def grid_html(grid: Grid) -> str:
     rows = [("th", grid.header)] * bool(grid.header) + [("td", row) for row in grid.rows]
     return "<table>" + "".join(f"<tr>{''.join(_tag(name, v) for v in row)}</tr>" for name, row in rows) + "</table>"

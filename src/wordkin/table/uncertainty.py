@@ -44,6 +44,9 @@ class Spread:
         lacking = f" {self.lacking} of them had no vector for a word." * bool(self.lacking)
         return f"Over {runs} the mean is {self.mean:{form}}, and the 90% interval {self.span(form)}.{lacking}"
 
+    def _repr_html_(self) -> str:
+        return f"<p>{self.sentence()}</p>"
+
 
 def spread(table: "Table", measure: "Callable[[Table], float]", limits: Limits = UNLIMITED) -> Spread | None:
     """What `measure` gives on each of the table's runs, or None if it has none. `limits` are the figure's own."""

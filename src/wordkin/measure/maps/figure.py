@@ -57,7 +57,7 @@ def map_figure(word_map: "WordMap", summary: Summary, title: str) -> Figure:
         figure.text(_GAP / _PAGE, _GAP / height, "\n".join(lines), size=7, color=SOFT, va="bottom", linespacing=1.4)
         figure.text(_GAP / _PAGE, 1 - _GAP / height, label(title, 70), size=10, weight="bold", va="top")
 
-    return Figure(caption, draw, height / 72)
+    return Figure(caption, draw, height / 72, draws_caption=True)
 
 
 def _reach(placement: Placement, radius: float, words: int) -> float:

@@ -67,7 +67,7 @@ class WordMap:
         return repr(self.summary())
 
     def _repr_html_(self) -> str:
-        return self.figure().markup().html
+        return self.figure()._repr_html_()
 
     def place(self, word: str) -> Placement:
         """Where a word is, or else where it lands. A table with n-grams or a tokenizer can place unseen words."""

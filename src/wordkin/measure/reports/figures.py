@@ -12,7 +12,7 @@ from typing import Any
 from wordkin.errors import WordkinError, listed
 from wordkin.measure.reports.page import Markup, tag
 from wordkin.output import PathLike, replacing
-from wordkin.results import printable
+from wordkin.results import for_notebook, printable
 
 # Okabe and Ito's colours. Give series their marker as well, so that they survive printing in grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -62,6 +62,7 @@ class Figure:
     draw: Callable[[Any], None] = dataclasses.field(repr=False)
     height: float = 3.5
     width: float = WIDTH
+    draws_caption: bool = False
 
     def save(self, path: PathLike) -> None:
         """Write SVG, PDF or PNG, as the name's ending says. The same figure gives the same bytes."""
@@ -77,7 +78,8 @@ class Figure:
     def markup(self) -> Markup:
         """With its caption, as a part of a page."""
         drawing = tag("div", Markup(self.svg()), role="img", aria_label=self.caption)
-        return tag("figure", drawing, tag("figcaption", self.caption), class_="plot")
+        caption = () if self.draws_caption else (tag("figcaption", self.caption),)
+        return tag("figure", drawing, *caption, class_="plot")
 
     def render(self, kind: str) -> bytes:
         import matplotlib.style
@@ -100,7 +102,7 @@ class Figure:
         return figure
 
     def _repr_html_(self) -> str:
-        return self.markup().html
+        return for_notebook(self.markup().html)
 
 
 def label(text: str, longest: int = 32) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wordkin import __version__
 from wordkin.output import PathLike, replacing
-from wordkin.results import Grid, Layout, Result, printable
+from wordkin.results import Grid, grid_html, printable
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -60,17 +60,9 @@ def write_page(path: PathLike, title: str, parts: Iterable[Part]) -> None:
         draft.write_text(text, "utf-8")
 
 
-@dataclass(frozen=True, repr=False)
-class _OneGrid(Result):
-    grid: Grid
-
-    def layout(self) -> Layout:
-        return [self.grid]
-
-
 def _block(part: Part) -> Markup:
     if isinstance(part, Grid):
-        return tag("div", Markup(_OneGrid(part)._repr_html_()), class_="grid")
+        return tag("div", Markup(grid_html(part)), class_="grid")
     return part if isinstance(part, Markup) else tag("p", part)
 
 

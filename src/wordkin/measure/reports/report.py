@@ -30,3 +30,6 @@ class Report(Itemised):
     def save_html(self, path: PathLike) -> None:
         """Write a report with figures and a methods paragraph, as one file that needs no network."""
         write_page(path, self.title(), [*self.parts(), section("Methods", self.methods)])
+
+    def _repr_html_(self) -> str:
+        return self.figure()._repr_html_() + super()._repr_html_()
