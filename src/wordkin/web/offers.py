@@ -19,7 +19,8 @@ Kind = Literal["table", "transformer", "characters", "tokenizer"]
 """A transformer has a table and a tokenizer too. A character model has neither."""
 
 BUNDLED = "bundled:shakespeare"
-_BUNDLED_RUNS = 5  # enough for error bars, and each makes the first start longer
+# The first start waits for this. It is a quarter of the work of the defaults, and has enough runs for error bars.
+_BUNDLED_SETTINGS: dict[str, Any] = {"dim": 50, "epochs": 15, "runs": 5}
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def open_table(model: Model, report: Reporter) -> Table:
 
         corpus = bundled_corpus()
         with collected_notes():  # they are about our text, not the user's
-            train(corpus.files, progress=report, runs=_BUNDLED_RUNS, **corpus.reading).save(model.source)
+            train(corpus.files, progress=report, **_BUNDLED_SETTINGS, **corpus.reading).save(model.source)
     return load(model.source)
 
 
