@@ -1,7 +1,8 @@
 """A table's vectors in the order of someone else's vocabulary, and in PyTorch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from wordkin.results import Layout, Records, Result
 from wordkin.table.finding import Finder
 from wordkin.table.queries import many
 
-Vocabulary = Iterable[str] | dict[str, int]
+Vocabulary = Iterable[str | int] | Mapping[str, int] | Mapping[int, int]
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,18 +59,18 @@ def arrange(finder: Finder, dim: int, vocabulary: Vocabulary) -> Arrangement:
 
 
 def ordered(vocabulary: Vocabulary) -> tuple[str, ...]:
-    """A list's words in its order, or a dict's in the order of their IDs."""
-    words = tuple(many(vocabulary))
+    """A list's words in its order, or a dict's in the order of their IDs. Whole numbers become strings."""
+    words: list[Any] = list(many(vocabulary))
     if not words:
         raise WordkinError("The vocabulary is empty.")
-    if not isinstance(vocabulary, dict):
-        return words
-    if set(vocabulary.values()) != set(range(len(words))):
-        raise WordkinError(
-            f"A vocabulary's IDs must run from 0 to {len(words) - 1:,}, each once. "
-            'Give each unused ID a word such as "<pad>", or pass a list.'
-        )
-    return tuple(sorted(words, key=vocabulary.__getitem__))
+    if isinstance(vocabulary, Mapping):
+        if set(vocabulary.values()) != set(range(len(words))):
+            raise WordkinError(
+                f"A vocabulary's IDs must run from 0 to {len(words) - 1:,}, each once. "
+                'Give each unused ID a word such as "<pad>", or pass a list.'
+            )
+        words.sort(key=vocabulary.__getitem__)
+    return tuple(str(word) if isinstance(word, Integral) else word for word in words)
 
 
 def embedding(vectors: NDArray[np.float32], freeze: bool) -> Any:

@@ -80,6 +80,8 @@ class Queries:
                 return self.sum(query)
             found = self.finder.require(query)
             return Aim(found.name, _direction(found), [found])
+        if isinstance(query, int | np.integer):
+            raise WordkinError(f'A query is a string or a vector. For the item with this ID, ask for "{query}".')
         dim = self.contents.vectors.shape[1]
         if isinstance(query, list | tuple) and any(isinstance(part, str) for part in query):
             raise WordkinError("For several queries, use nearest_many. For a sum, write it as in: king - man + woman.")

@@ -8,6 +8,7 @@ import wordkin
 from wordkin.cli.options import AsJson, Encoding, Field, Limit, Model, Unit
 from wordkin.cli.saving import CsvFile, FigureFile, HtmlFile, Saving
 from wordkin.cli.terminal import progress_display, show
+from wordkin.errors import WordkinError
 from wordkin.output import PathLike
 from wordkin.text.paths import find_sources
 
@@ -19,15 +20,15 @@ _LIST = "with commas between, or a file of them."
 @app.command()
 def why(
     model: Model,
-    first: Annotated[str, Argument(metavar="A")],
-    second: Annotated[str, Argument(metavar="B")],
+    first: Annotated[str, Argument(metavar="A", help="A word.")],
+    second: Annotated[str, Argument(metavar="B", help="The word to compare it with.")],
     corpus: Annotated[
-        list[str],
+        list[str] | None,
         Option("--corpus", metavar="CORPUS", help="The training text: a file, folder or glob."),
-    ],
+    ] = None,
     more: Annotated[
         list[str] | None,
-        Argument(metavar="CORPUS", help="Further files, as after --corpus a.txt b.txt.", show_default=False),
+        Argument(metavar="CORPUS", help="The same without --corpus, or further files after it.", show_default=False),
     ] = None,
     k: Annotated[int, Option("-k", "--top", min=1, help="How many context words to list, of each kind.")] = 8,
     lines: Annotated[int, Option(min=1, help="How many real lines to show for each.")] = 1,
@@ -52,7 +53,8 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Show the contexts that two words share and those that set them apart, with real lines."""
-    sources = find_sources([*corpus, *(more or [])])
+    if not (sources := find_sources([*(corpus or []), *(more or [])])):
+        raise WordkinError("A model does not hold its text. Name what it was trained on, with --corpus.")
     saving = Saving(csv, html, figure).check([model, *sources])
     reading = {"document": document, "field": field, "encoding": encoding, "unit": unit, "split": split}
     with progress_display() as report:

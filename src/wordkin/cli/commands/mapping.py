@@ -19,7 +19,11 @@ def draw_map(
     model: Model,
     outputs: Annotated[
         list[str] | None,
-        Option("-o", "--output", metavar="FILE", help="A .html, .svg, .png, .pdf, .csv or .json. May be repeated."),
+        Option(
+            *("-o", "--output", "--csv", "--html", "--figure"),
+            metavar="FILE",
+            help="The ending decides: .html, .svg, .png, .pdf, .csv or .json. May be repeated.",
+        ),
     ] = None,
     place: Annotated[
         list[str] | None,

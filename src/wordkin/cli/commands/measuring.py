@@ -1,17 +1,17 @@
 """Commands that put a table to a test."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 import wordkin
 from wordkin.cli.options import AsJson, Encoding, Model, Threads
-from wordkin.cli.terminal import progress_display, say, show
+from wordkin.cli.saving import CsvFile, HtmlFile, Saving
+from wordkin.cli.terminal import progress_display, show
 from wordkin.errors import WordkinError
 from wordkin.measure import CUTOFF
 from wordkin.measure.analogies.methods import EXTRAS
-from wordkin.output import check_output
+from wordkin.output import PathLike
 from wordkin.text.paths import find_sources
 
 app = Typer()
@@ -24,7 +24,6 @@ Cutoff = Annotated[
     int, Option("--cutoff", "--limit", min=0, help="Only this many of the table's first words take part; 0 means all.")
 ]
 MatchCase = Annotated[bool, Option("--match-case", help="Tell Paris from paris.")]
-Sheet = Annotated[str | None, Option("--csv", metavar="FILE", help="Also write every item's outcome.")]
 
 
 @app.command()
@@ -40,14 +39,14 @@ def audit(
     ] = None,
     cutoff: Cutoff = CUTOFF,
     match_case: MatchCase = False,
-    html: Annotated[str | None, Option(metavar="FILE", help="Also write a report with charts.")] = None,
-    sheet: Sheet = None,
+    csv: CsvFile = None,
+    html: HtmlFile = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how much of an analogy score is arithmetic, and how much is the rulebook."""
-    _check_files([model, *(against or [])], questions, [html, sheet])
+    saving = Saving(csv, html).check(_inputs([model, *(against or [])], questions))
     with progress_display() as report:
         result = wordkin.audit(
             [model, *against] if against else model,
@@ -59,10 +58,7 @@ def audit(
             threads=threads,
             progress=report,
         )
-    for path, save in ((html, result.save_html), (sheet, result.save_csv)):
-        if path:
-            save(path)
-            say(f"Wrote {path}.")
+    saving.write(result)
     show(result, as_json)
 
 
@@ -77,26 +73,20 @@ def score(
     against: Against = None,
     cutoff: Cutoff = CUTOFF,
     match_case: MatchCase = False,
-    sheet: Sheet = None,
+    csv: CsvFile = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
     """Correlate a table's cosines with ratings of word pairs."""
-    _check_files([model, *(against or [])], pairs, [sheet])
+    saving = Saving(csv).check(_inputs([model, *(against or [])], pairs))
     models = [model, *against] if against else model
     options = {"column": column, "words": words, "cutoff": cutoff, "match_case": match_case, "encoding": encoding}
     result = wordkin.score(models, pairs, **options)
-    if sheet:
-        result.save_csv(sheet)
-        say(f"Wrote {sheet}.")
+    saving.write(result)
     show(result, as_json)
 
 
-def _check_files(models: list[str], test_set: str | None, outputs: list[str | None]) -> None:
+def _inputs(models: list[str], test_set: str | None) -> list[PathLike]:
     if test_set and test_set.lower().endswith((".wordkin", ".bin", ".vec", ".safetensors")):
         raise WordkinError(f"{test_set} looks like a model. To compare models, write --against {test_set}.")
-    paths = [path for path in outputs if path]
-    if len({Path(path).resolve() for path in paths}) < len(paths):
-        raise WordkinError(f"--html and --csv both name {paths[0]}. Give each its own file.")
-    for path in paths:
-        check_output(path, [*models, *find_sources([test_set] if test_set else [])])
+    return [*models, *find_sources([test_set] if test_set else [])]

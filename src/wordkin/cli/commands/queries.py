@@ -17,7 +17,10 @@ app = Typer()
 
 Within = Annotated[
     str | None,
-    Option(metavar="N|FILE", help="Choose among the N most frequent words, or those of a file with one on each line."),
+    Option(
+        metavar="N|WORDS",
+        help="Choose among the N most frequent words, or these: with commas between, or a file with one on each line.",
+    ),
 ]
 
 
@@ -29,7 +32,10 @@ def info(model: Model, limit: Limit = None, as_json: AsJson = False) -> None:
 
 @app.command()
 def lookup(
-    model: Model, text: Annotated[list[str], Argument(metavar="TEXT")], limit: Limit = None, as_json: AsJson = False
+    model: Model,
+    text: Annotated[list[str], Argument(metavar="TEXT", help="It is split as the training text was.")],
+    limit: Limit = None,
+    as_json: AsJson = False,
 ) -> None:
     """Show a text's tokens, their IDs and their rows."""
     show(wordkin.load(model, limit).lookup(" ".join(text)), as_json)
@@ -81,8 +87,8 @@ def analogy(
 @app.command()
 def cosine(
     model: Model,
-    first: Annotated[str, Argument(metavar="A")],
-    second: Annotated[str, Argument(metavar="B")],
+    first: Annotated[str, Argument(metavar="A", help="A word, or an expression.")],
+    second: Annotated[str, Argument(metavar="B", help="Another.")],
     limit: Limit = None,
     csv: CsvFile = None,
     html: HtmlFile = None,
@@ -98,7 +104,10 @@ def cosine(
 
 @app.command()
 def odd(
-    model: Model, words: Annotated[list[str], Argument(metavar="WORD...")], limit: Limit = None, as_json: AsJson = False
+    model: Model,
+    words: Annotated[list[str], Argument(metavar="WORD...", help="Three or more.")],
+    limit: Limit = None,
+    as_json: AsJson = False,
 ) -> None:
     """Pick the odd one out of three or more words."""
     show(wordkin.load(model, limit).odd_one_out(words), as_json)
@@ -121,7 +130,11 @@ def _save(
 def _choices(within: str | None) -> int | list[str] | None:
     if within is None or within.isdecimal():
         return None if within is None else int(within)
+    from wordkin.measure.wordlists import file_of, read_words
     from wordkin.text.decoding import lines_of, read_blocks
     from wordkin.text.paths import Source
 
+    if "," in within and not file_of(within):
+        return read_words(within, "--within")
+    # Each line is one token as it stands, since a tokenizer's may hold commas and spaces.
     return [line for line in lines_of(read_blocks(Source(Path(within).expanduser()))) if line.strip(" \t")]

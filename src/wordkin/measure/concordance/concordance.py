@@ -76,7 +76,7 @@ class Concordance:
             f"{self.name} does not match the corpus that the model was {'last ' * bool(table.origin.growth)}trained "
             f"on: its digest is {ours.digest[:12]}, with {counted(ours.tokens_read, 'token')}, and the model's is "
             f"{theirs.digest[:12]}, with {theirs.tokens_read:,}. Its lines need not explain the vectors. For those "
-            "that do, give the same files in the same order, with the same --field."
+            "that do, give the same files in the same order, with the same --field, --encoding and --unit."
         )
 
     def id(self, word: str) -> int | None:

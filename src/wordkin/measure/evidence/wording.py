@@ -19,7 +19,7 @@ _NONE = "None stands out from chance."
 
 
 def layout(evidence: "Evidence") -> Layout:
-    parts = [*_summary(evidence), *_verdicts(evidence)]
+    parts = [*_summary(evidence), *verdict_lines(evidence)]
     for title, contexts in _sections(evidence):
         lines = Grid([(line.place, line.marked()) for line in _lines(contexts)])
         parts += [_counts(evidence, title, contexts), lines] if contexts else [f"{title}: {_NONE.lower()}"]
@@ -33,7 +33,7 @@ def parts(evidence: "Evidence") -> list[Part]:
     )
     return [
         *_summary(evidence),
-        *(tag("p", tag("b", verdict)) for verdict in _verdicts(evidence)),
+        *(tag("p", tag("b", verdict)) for verdict in verdict_lines(evidence)),
         figure(evidence).markup(),
         aside(_key(evidence)),
         *sections,
@@ -95,7 +95,7 @@ def _summary(evidence: "Evidence") -> Layout:
     ]
 
 
-def _verdicts(evidence: "Evidence") -> list[str]:
+def verdict_lines(evidence: "Evidence") -> list[str]:
     document, repeated = evidence.one_document, evidence.boilerplate
     verdicts = []
     if document and document.decisive:

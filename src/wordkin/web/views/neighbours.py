@@ -76,7 +76,7 @@ def evidence(call: Call, model: str, corpus: str, word: str, other: str) -> dict
     """The contexts that two words share, with real lines; or lines with the word, if both are one word."""
     from wordkin.measure.concordance.concordance import concordance
     from wordkin.measure.evidence.why import why
-    from wordkin.measure.evidence.wording import _verdicts
+    from wordkin.measure.evidence.wording import verdict_lines
 
     table, text, name = call.table(model), call.bench.corpus(corpus), call.shown(model)
 
@@ -95,7 +95,7 @@ def evidence(call: Call, model: str, corpus: str, word: str, other: str) -> dict
         [call.loading(model), python("wordkin.why", Name("table"), word, other, text.shown_as, k=5, **text.reading)],
         [command("why", name, word, other, corpus=text.shown_as, k=5, **text.reading)],
     )
-    return {"found": found, "together": found.together, "verdicts": _verdicts(found), "places": places}
+    return {"found": found, "together": found.together, "verdicts": verdict_lines(found), "places": places}
 
 
 @view.endpoint
