@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from wordkin.measure.similarity.score import score
     from wordkin.table.files import load
     from wordkin.table.table import Table
+    from wordkin.training.encoding import encode
     from wordkin.training.glove.matrix import cooccurrence
     from wordkin.training.train import train
 
@@ -46,6 +47,7 @@ __all__ = [
     "cooccurrence",
     "distill",
     "distill_layers",
+    "encode",
     "load",
     "load_encoder",
     "probe",
@@ -74,6 +76,7 @@ _HOMES = {
     "cooccurrence": "wordkin.training.glove.matrix",
     "distill": "wordkin.context.distilling",
     "distill_layers": "wordkin.context.distilling",
+    "encode": "wordkin.training.encoding",
     "load": "wordkin.table.files",
     "load_encoder": "wordkin.context.encoding.loading",
     "probe": "wordkin.context.probing.probe",

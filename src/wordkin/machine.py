@@ -1,8 +1,10 @@
 """What this computer can give a job."""
 
 import functools
+import math
 import os
 import re
+import shutil
 from pathlib import Path
 
 from wordkin.errors import WordkinError
@@ -22,15 +24,31 @@ def usable_threads(wanted: int | None) -> int:
     return min(wanted, cores)
 
 
+def installed_memory() -> float:
+    if not hasattr(os, "sysconf"):  # Windows refuses an allocation that it cannot back
+        return math.inf
+    return min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *_container_limit("memory.max")])
+
+
 def require_memory(size: int, purpose: str, remedy: str) -> None:
     """Refuse early: the system hands out more memory than it has, and kills the process that uses it."""
-    if not hasattr(os, "sysconf"):  # Windows refuses the allocation instead
-        return
-    installed = min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *_container_limit("memory.max")])
-    if size > installed:
+    if size > (installed := installed_memory()):
         raise WordkinError(
             f"{purpose} needs {size / 1e9:,.1f} GB of memory, and this machine has {installed / 1e9:,.1f} GB. {remedy}"
         )
+
+
+def require_disk(size: float, folder: str | Path, purpose: str, remedy: str) -> None:
+    """Refuse now what would fill the disk in an hour. Some file systems report no size, and are trusted."""
+    usage = shutil.disk_usage(folder)
+    if usage.total and size > usage.free:
+        raise WordkinError(
+            f"{purpose} needs about {_amount(size)} in {folder}, which has {_amount(usage.free)} free. {remedy}"
+        )
+
+
+def _amount(size: float) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
 
 
 def bytes_in(wanted: float | str) -> int:

@@ -2,6 +2,7 @@
 
 import mmap
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,19 +10,31 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wordkin.errors import WordkinError
+from wordkin.machine import require_disk
 
 RESIDENT = 1 << 28  # bytes of a file that may simply stay in memory
+_REMEDY = "Free some space, or set TMPDIR to a folder on a larger disk."
 
 
 @dataclass(frozen=True)
 class Mapped:
     values: NDArray[Any]
-    _mapping: mmap.mmap
+    _mapping: mmap.mmap | None = None
 
     def release_pages(self, above: int = RESIDENT) -> None:
         """Let the system take back what has been read, if the file is larger than `above` bytes."""
-        if len(self._mapping) > above and hasattr(mmap, "MADV_DONTNEED"):
+        if self._mapping and len(self._mapping) > above and hasattr(mmap, "MADV_DONTNEED"):
             self._mapping.madvise(mmap.MADV_DONTNEED)
+
+    def blocks(self, size: int, overlap: int = 0) -> Iterator[NDArray[Any]]:
+        """One pass over the values, which leaves none of a large file in memory."""
+        for start in range(0, len(self.values), size):
+            yield self.values[start : start + size + overlap]
+            self.release_pages()
+
+
+def require_scratch(size: float, purpose: str) -> None:
+    require_disk(size, tempfile.gettempdir(), purpose, _REMEDY)
 
 
 class Scratch:
@@ -33,7 +46,14 @@ class Scratch:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._file.close()
+
+    def foresee(self, share_written: float) -> None:
+        """Refuse now if the rest, at the rate so far, cannot fit."""
+        require_scratch(self.size * (1 / share_written - 1), f"Keeping the rest of {self._purpose}")
 
     def append(self, values: NDArray[Any]) -> int:
         """Returns the byte at which the values start."""
@@ -45,8 +65,7 @@ class Scratch:
                 data = data[self._file.write(data) :]
         except OSError as error:
             raise WordkinError(
-                f"Cannot keep {self._purpose} in {tempfile.gettempdir()}: {error.strerror}. Free some space, or set "
-                "TMPDIR to a folder on a larger disk."
+                f"Cannot keep {self._purpose} in {tempfile.gettempdir()}: {error.strerror}. {_REMEDY}"
             ) from error
         return start
 

@@ -36,3 +36,6 @@ Document = Annotated[
         "between blank lines; failing that, a line.",
     ),
 ]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS|local", help="Spread the work over a Ray cluster. The result is the same.")
+]

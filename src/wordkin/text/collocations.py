@@ -8,12 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.progress import Progress, Reporter
+from wordkin.scratch import Scratch
 from wordkin.simd.jit import kernel
 from wordkin.text.corpus import Corpus, recount
 from wordkin.text.phrases import JOINER, Pair
+from wordkin.text.pieces import Spread
 
 _COUNTED = 1 << 23  # IDs at a time
 _JOINED = 1 << 18
+_MOST_PARTS = 2048
+_MIX = 0x2545F4914F6CDD1D
+_UNMIX = np.uint64(pow(_MIX, -1, 2**64)).astype(np.int64)
+_SPILLED = np.dtype([("hash", np.int64), ("count", np.int32)])
+
+_Counts = tuple[NDArray[np.int64], NDArray[np.int64]]
+"""Different pairs, as left << 32 | right, and how often each occurs."""
 
 
 class _Joins(NamedTuple):
@@ -23,26 +32,31 @@ class _Joins(NamedTuple):
     results: NDArray[np.int32]
 
 
-def find_pairs(corpus: Corpus, scorer: str, threshold: float, min_count: int, report: Reporter) -> list[Pair]:
+def find_pairs(
+    corpus: Corpus, scorer: str, threshold: float, min_count: int, report: Reporter, spread: Spread = map
+) -> list[Pair]:
     """The neighbouring pairs that score above the threshold, most frequent first.
 
     The scores are those of gensim's `Phrases`, so the corpus must still have its rare words.
     """
-    keys, counts = _count_pairs(corpus, report)
-    different = len(corpus.words) + len(keys)
-    keys, counts = keys[counts >= min_count], counts[counts >= min_count]
-    lefts, rights = keys >> 32, keys & 0xFFFFFFFF
-    apart, tokens = corpus.counts[lefts].astype(np.float64) * corpus.counts[rights], corpus.account.tokens_kept
-    if scorer == "npmi":
-        scores = np.log(counts / apart * tokens) / -np.log(counts / tokens)
-    else:
-        scores = (counts - min_count) / apart * different
-    found = np.flatnonzero(scores > threshold)
-    found = found[np.argsort(-counts[found], kind="stable")]
-    words = corpus.words
-    return [
-        (words[left], words[right]) for left, right in zip(lefts[found].tolist(), rights[found].tolist(), strict=True)
-    ]
+
+    def passing(pairs: _Counts, different: int) -> _Counts:
+        keys, counts = pairs
+        apart = corpus.counts[keys >> 32].astype(np.float64) * corpus.counts[keys & 0xFFFFFFFF]
+        if scorer == "npmi":
+            scores = np.log(counts / apart * corpus.account.tokens_kept) / -np.log(counts / corpus.account.tokens_kept)
+        else:
+            scores = (counts - min_count) / apart * (len(corpus.words) + different)
+        return keys[scores > threshold], counts[scores > threshold]
+
+    hopeful, different = [], 0
+    for (keys, counts), at_most in _count_pairs(corpus, report, spread):
+        different += len(keys)
+        hopeful.append(passing((keys[counts >= min_count], counts[counts >= min_count]), at_most))
+    keys, counts = map(np.concatenate, zip(*(passing(pairs, different) for pairs in hopeful), strict=True))
+    keys = keys[np.lexsort((keys, -counts))]
+    lefts, rights = (keys >> 32).tolist(), (keys & 0xFFFFFFFF).tolist()
+    return [(corpus.words[left], corpus.words[right]) for left, right in zip(lefts, rights, strict=True)]
 
 
 def join_pairs(corpus: Corpus, pairs: Iterable[Pair], min_count: int) -> Corpus:
@@ -63,42 +77,48 @@ def join_pairs(corpus: Corpus, pairs: Iterable[Pair], min_count: int) -> Corpus:
     return recount(blocks(), list(ids), corpus.splitter, min_count, corpus.lines)
 
 
-def _count_pairs(corpus: Corpus, report: Reporter) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each different pair as left << 32 | right, in rising order, and how often it occurs."""
-    keys = counts = np.zeros(0, np.int64)
-    for start in range(0, len(corpus.ids), _COUNTED):
-        ids = corpus.ids[start : start + _COUNTED + 1]
-        pairs = ids[:-1].astype(np.int64)
-        pairs <<= 32
-        pairs |= ids[1:]  # a line end on either side makes the key negative
-        pairs.sort()
-        pairs = pairs[np.searchsorted(pairs, 0) :]
-        merged = np.empty(len(keys) + len(pairs), np.int64), np.empty(len(keys) + len(pairs), np.int64)
-        size = _merge(keys, counts, pairs, *merged)
-        keys, counts = merged[0][:size], merged[1][:size]
-        corpus.mapped.release_pages()
-        report(Progress("finding phrases", start + len(ids), len(corpus.ids)))
-    return keys, counts
+def _count_pairs(corpus: Corpus, report: Reporter, spread: Spread) -> Iterator[tuple[_Counts, int]]:
+    """The different pairs, a part at a time, each with a bound on how many there are in all.
+
+    A large corpus has too many to hold. So each block's counts go to disk, in order of a hash that can be undone, and
+    a part is the same range of hashes from every block.
+    """
+    blocks = -(-len(corpus.ids) // _COUNTED)
+    parts = min(2 * blocks, _MOST_PARTS)
+    firsts = np.array([2**64 * part // parts - 2**63 for part in range(parts)], np.int64)
+    bounds = np.empty((blocks, parts + 1), np.int64)
+    with Scratch("the counts of word pairs") as spill:
+        for block, counted in enumerate(spread(_count_block, corpus.mapped.blocks(_COUNTED, overlap=1))):
+            start = spill.append(counted) // _SPILLED.itemsize
+            bounds[block] = start + np.append(np.searchsorted(counted["hash"], firsts), len(counted))
+            spill.foresee((block + 1) / blocks)
+            report(Progress("finding phrases", min((block + 1) * _COUNTED, len(corpus.ids)), len(corpus.ids)))
+        for part in range(parts):
+            ranges = bounds[:, part : part + 2].tolist()
+            some = np.concatenate([spill.read(low * _SPILLED.itemsize, high - low, _SPILLED) for low, high in ranges])
+            order = np.argsort(some["hash"], kind="stable")  # merges the sorted runs
+            hashes = some["hash"][order]
+            starts = _run_starts(hashes)
+            counts = np.add.reduceat(some["count"][order], starts, dtype=np.int64)
+            yield (hashes[starts] * _UNMIX, counts), int(bounds[-1, -1])
+            report(Progress("scoring phrases", part + 1, parts, "parts"))
 
 
-@kernel
-def _merge(
-    old_keys: NDArray[np.int64], old_counts: NDArray[np.int64], more: NDArray[np.int64],
-    keys: NDArray[np.int64], counts: NDArray[np.int64],
-) -> int:  # fmt: skip
-    """Add sorted keys, which may repeat, to sorted counts. Returns how many different keys there now are."""
-    old = new = size = 0
-    while old < len(old_keys) or new < len(more):
-        if new == len(more) or (old < len(old_keys) and old_keys[old] <= more[new]):
-            key, count = old_keys[old], old_counts[old]
-            old += 1
-        else:
-            key, count = more[new], 0
-        while new < len(more) and more[new] == key:
-            new, count = new + 1, count + 1
-        keys[size], counts[size] = key, count
-        size += 1
-    return size
+def _count_block(ids: NDArray[np.int32]) -> NDArray[np.void]:
+    pairs = ids[:-1].astype(np.int64)
+    pairs <<= 32
+    pairs |= ids[1:]  # a line end on either side makes the key negative
+    pairs = pairs[pairs >= 0]
+    pairs *= _MIX
+    pairs.sort()
+    starts = _run_starts(pairs)
+    counted = np.empty(len(starts), _SPILLED)
+    counted["hash"], counted["count"] = pairs[starts], np.diff(starts, append=len(pairs))
+    return counted
+
+
+def _run_starts(values: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.flatnonzero(np.append(True, values[1:] != values[:-1])[: len(values)])
 
 
 @kernel

@@ -13,10 +13,12 @@ from wordkin.progress import Progress, Reporter, silent
 from wordkin.scratch import Mapped, Scratch
 from wordkin.simd.jit import kernel
 from wordkin.text.account import Account
+from wordkin.text.forecast import foresee_reading
+from wordkin.text.kept import Kept, KeptFile
 from wordkin.text.lexicon import Lexicon
 from wordkin.text.outline import Lines, Outline
-from wordkin.text.pieces import number_pieces
-from wordkin.text.reading import Reading, Text, read_items
+from wordkin.text.pieces import Spread, number_pieces
+from wordkin.text.reading import Reading, Text, files_of, read_items
 from wordkin.text.splitting import Splitter
 from wordkin.text.vocabulary import (
     DROPPED,
@@ -51,12 +53,34 @@ class Corpus:
 
 
 def encode(
-    text: Text, reading: Reading, min_count: int, report: Reporter = silent, outline: Outline | None = None
-) -> Corpus:
+    text: Text, reading: Reading, min_count: int, report: Reporter = silent, outline: Outline | None = None,
+    spread: Spread | None = None,
+) -> Corpus:  # fmt: skip
     """Read the text once, and keep the words that occur at least `min_count` times."""
+    sources = files_of(text)
+    if kept := Kept.among(sources):
+        with kept.opened() as file:
+            file.reading(reading, exact=True)
+            return _reopened(file, min_count, report, outline)
+    foresee_reading(sources, reading)
     lexicon = Lexicon()
-    splitter, blocks = number_pieces(read_items(text, reading, outline=outline), reading, lexicon)
+    splitter, blocks = number_pieces(read_items(sources or text, reading, outline=outline), reading, lexicon, spread)
     return store(blocks, lambda: build_vocabulary(lexicon, splitter, min_count), splitter, report, outline)
+
+
+def _reopened(file: KeptFile, min_count: int, report: Reporter, outline: Outline | None) -> Corpus:
+    """The file has every word, most frequent first, so those to keep are the first few."""
+    kept = frequent_enough(file.counts, min_count)
+    renumbering, read = _renumbering(len(file.words), kept, kept), (int(file.counts.sum()), len(file.words))
+
+    def blocks() -> Iterator[NDArray[np.int32]]:
+        done = 0
+        for block in file.ids():
+            report(Progress("reading", done := done + len(block), file.size))
+            yield block + 1
+
+    vocabulary = Vocabulary(file.words[: len(kept)], file.counts[kept], renumbering, *read)
+    return _translated(blocks(), vocabulary, file.splitter, outline and file.lines(outline))
 
 
 def store(
@@ -108,7 +132,7 @@ def select(corpus: Corpus, words: list[str]) -> Corpus:
         raise WordkinError(f"None of the words of the text ({listed(corpus.words)}) is among those to be trained.")
     counts, renumbering = np.where(old >= 0, corpus.counts[old], 0), _renumbering(len(ids), old[new], new)
     vocabulary = Vocabulary(words, counts, renumbering, corpus.account.tokens_read, corpus.account.words_read)
-    blocks = (corpus.ids[start : start + _BLOCK] + 1 for start in range(0, len(corpus.ids), _BLOCK))
+    blocks = (block + 1 for block in corpus.mapped.blocks(_BLOCK))
     return _translated(blocks, vocabulary, corpus.splitter, corpus.lines)
 
 

@@ -23,6 +23,7 @@ _MARKS = {
 }
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
 _DOCUMENTS = (b"%PDF-", b"PK\x03\x04", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff", b"\xd0\xcf\x11\xe0")
+KEPT_ABOUT = "wordkin-corpus.json"
 
 
 class NotTextError(WordkinError):
@@ -62,6 +63,11 @@ def read_blocks(
         encoding = next((name for mark, name in _MARKS.items() if head.startswith(mark)), encoding)
         if keep_all:
             encoding = encoding.removesuffix("-sig")
+        elif is_kept(head):
+            raise NotTextError(
+                f"{source} is an encoded corpus. Only wordkin train takes one, unpacked, as its only corpus and "
+                "without --tokenizer. Give the text itself."
+            )
         elif head.startswith(_DOCUMENTS) or _is_binary(head.decode(encoding, "replace")):
             raise NotTextError(
                 f"{source}, line 1: this is not plain text. Export it as text first; "
@@ -84,6 +90,11 @@ def read_blocks(
                 f"{source}, line {line}: this is not valid {encoding.removesuffix('-sig').upper()}. Name the file's "
                 "encoding, such as --encoding latin-1, or cp1252 for Western text from Windows."
             ) from error
+
+
+def is_kept(head: bytes) -> bool:
+    """Whether these first bytes are an encoded corpus's: a zip file with this as its first member."""
+    return head.startswith(b"PK\x03\x04") and head[30:].startswith(KEPT_ABOUT.encode())
 
 
 def _is_binary(sample: str) -> bool:

@@ -6,17 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, listed
+from wordkin.machine import installed_memory
 from wordkin.simd.jit import inline, kernel
 from wordkin.simd.memory import load_eight_bytes, prefetch
 
 Bytes = NDArray[np.uint8]
 
 PADDING = 16  # bytes that must be readable after the last piece
-MOST_PIECES = 2**31 - 1
+MOST_PIECES = 1_000_000_000  # a hash has 32 bits, and the slots are at most half full
+_BYTES_FOR_PIECE, _BYTES_FOR_BYTE = 400, 8  # at the peak, when the pieces have become Python's strings too
 _BATCH = 256  # pieces whose slots are fetched together
 _HELD = 15  # bytes of a piece that its slot holds
-_ABSORBED = 1 << 16  # pieces at a time
+_ABSORBED, _ABSORBED_BYTES = 1 << 16, 1 << 26  # at a time
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _LONG = np.uint64(_HELD + 1 << 56)
@@ -27,6 +29,14 @@ _TAIL_MASKS = np.array([256 ** min(max(length - 8, 0), 7) - 1 for length in rang
 class _Store(NamedTuple):
     slots: NDArray[np.uint64]
     """Open addressing. A slot has a piece's key, in two halves, and its number plus one."""
+    text: Bytes
+    offsets: NDArray[np.int64]
+    counts: NDArray[np.int64]
+
+
+class Counted(NamedTuple):
+    """A lexicon without its hash table, to be sent to another machine."""
+
     text: Bytes
     offsets: NDArray[np.int64]
     counts: NDArray[np.int64]
@@ -62,35 +72,57 @@ class Lexicon:
         numbers = np.empty(len(edges) // 2, np.int32)
         self._reserve(len(numbers), len(data))
         self._size = _add(self._store, self._size, data, edges, np.empty((_BATCH, 3), np.uint64), numbers)
+        require_room(self)
         return numbers
 
     def add_all(self, pieces: Sequence[bytes]) -> NDArray[np.int32]:
-        ends = np.cumsum([0, *map(len, pieces)], dtype=np.int32)
-        return self.add(padded(b"".join(pieces)), np.repeat(ends, 2)[1:-1])
+        return self._add_joined(np.frombuffer(b"".join(pieces), np.uint8), np.cumsum([0, *map(len, pieces)]))
 
-    def absorb(self, other: "Lexicon") -> None:
-        """Add another lexicon's pieces, with their counts."""
-        for first in range(0, len(other), _ABSORBED):
-            ends = other.offsets[first : first + _ABSORBED + 1]
-            data = padded(other.text[ends[0] : ends[-1]].tobytes())
-            numbers = self.add(data, np.repeat(ends - ends[0], 2)[1:-1].astype(np.int32))
-            self.counts[numbers] += other.counts[first : first + _ABSORBED] - 1
+    def absorb(self, other: "Lexicon | Counted") -> NDArray[np.int32]:
+        """Add another lexicon's pieces, with their counts. Returns their numbers here."""
+        numbers = self._add_joined(other.text, other.offsets)
+        self.counts[numbers] += other.counts - 1
+        return numbers
+
+    def counted(self) -> Counted:
+        return Counted(self.text, self.offsets, self.counts)
 
     def pieces(self, numbers: NDArray[np.integer]) -> Iterable[bytes]:
-        text, starts, ends = self.text.tobytes(), self.offsets[numbers].tolist(), self.offsets[numbers + 1].tolist()
-        return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        text, starts, ends = self.text.data, self.offsets[numbers].tolist(), self.offsets[numbers + 1].tolist()
+        return [text[start:end].tobytes() for start, end in zip(starts, ends, strict=True)]
+
+    def _add_joined(self, text: Bytes, offsets: NDArray[np.int64]) -> NDArray[np.int32]:
+        """A part at a time, because edges have 32 bits."""
+        numbers, first = np.empty(len(offsets) - 1, np.int32), 0
+        while first < len(numbers):
+            fitting = int(np.searchsorted(offsets, offsets[first] + _ABSORBED_BYTES))
+            ends = offsets[first : min(max(fitting, first + 2), first + _ABSORBED + 1)]
+            data, edges = padded(text[ends[0] : ends[-1]].tobytes()), np.repeat(ends - ends[0], 2)[1:-1]
+            numbers[first : first + len(ends) - 1] = self.add(data, edges.astype(np.int32))
+            first += len(ends) - 1
+        return numbers
 
     def _reserve(self, pieces: int, size: int) -> None:
         (slots, text, offsets, counts), most = self._store, self._size + pieces
-        if most > MOST_PIECES:
-            raise WordkinError(
-                f"The text has over {MOST_PIECES:,} different tokens. Remove IDs and other one-off strings."
-            )
         if 2 * most > len(slots):
             slots = np.zeros((1 << (3 * most).bit_length(), 3), np.uint64)
             _fill_slots(slots, text, self.offsets)
         text = at_least(text, int(offsets[self._size]) + size + PADDING)
         self._store = _Store(slots, text, at_least(offsets, most + 1), at_least(counts, most))
+
+
+def require_room(*lexicons: Lexicon) -> None:
+    """Stop a flood of different pieces while there is still memory to say so. The first lexicon gives examples."""
+    pieces, size = sum(map(len, lexicons)), sum(len(lexicon.text) for lexicon in lexicons)
+    memory = installed_memory()
+    if pieces > MOST_PIECES or pieces * _BYTES_FOR_PIECE + size * _BYTES_FOR_BYTE > memory:
+        latest = lexicons[0].pieces(np.arange(max(len(lexicons[0]) - 3, 0), len(lexicons[0])))
+        bound = "wordkin takes" if pieces > MOST_PIECES else f"fit in this machine's {memory / 1e9:,.1f} GB of memory"
+        raise WordkinError(
+            f"The text has reached {pieces:,} different tokens, which is more than {bound}. The latest are "
+            f"{listed([repr(piece[:40].decode(errors='replace')) for piece in latest])}. "
+            "Remove IDs, hashes and other one-off strings."
+        )
 
 
 def padded(data: bytes, padding: int = PADDING) -> Bytes:

@@ -38,6 +38,11 @@ class Outline:
         kept = WHOLE_FILE if values is None else self.values.setdefault(values, len(self.values))
         self._parts.extend((self._lines, self.files.setdefault(file, len(self.files)), line, kept))
 
+    def restore(self, files: Iterable[str | None], parts: NDArray[np.int64]) -> None:
+        """In place of reading, for a corpus that was kept."""
+        self.files = {name: number for number, name in enumerate(files)}
+        self._parts = array("q", parts.tobytes())
+
     def counting(self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
             self._lines += item.count("\n") if isinstance(item, str) else 1

@@ -8,6 +8,7 @@ from wordkin.table.table import Table
 from wordkin.table.words import ListedWords
 from wordkin.text.corpus import Corpus
 from wordkin.training.checkpoint import Keeper
+from wordkin.training.cluster.session import Cluster
 from wordkin.training.continuing import Earlier
 from wordkin.training.epochs import Position, run_epochs
 from wordkin.training.settings import Settings
@@ -17,10 +18,10 @@ from wordkin.training.trainer import Trainer
 def train_corpus(
     corpus: Corpus, settings: Settings, threads: int, report: Reporter = silent, *,
     memory: int | None = None, holdout: Corpus | None = None, earlier: Earlier | None = None,
-    keeper: Keeper | None = None,
+    keeper: Keeper | None = None, shards: int = 1, cluster: Cluster | None = None,
 ) -> Table:  # fmt: skip
-    """A row for each of the corpus's words."""
-    trainer = _trainer(corpus, settings, threads, memory, report, holdout, earlier)
+    """A row for each of the corpus's words. `cluster` trains the shards, if there are several."""
+    trainer = _trainer(corpus, settings, threads, memory, report, holdout, earlier, shards, cluster)
     checkpoint = keeper(trainer) if keeper else None
     position = checkpoint.restore() if checkpoint and checkpoint.path.exists() else Position()
     run_epochs(trainer, position, corpus.account.tokens_kept, report, checkpoint.keep_if_due if checkpoint else None)
@@ -38,7 +39,7 @@ def train_corpus(
 
 def _trainer(
     corpus: Corpus, settings: Settings, threads: int, memory: int | None, report: Reporter,
-    holdout: Corpus | None, earlier: Earlier | None,
+    holdout: Corpus | None, earlier: Earlier | None, shards: int, cluster: Cluster | None,
 ) -> Trainer:  # fmt: skip
     if settings.method == "glove":
         from wordkin.training.glove.trainer import GloveTrainer
@@ -47,4 +48,9 @@ def _trainer(
     from wordkin.training.word2vec.plan import make_plan
     from wordkin.training.word2vec.trainer import Word2VecTrainer
 
-    return Word2VecTrainer(corpus, settings, make_plan(corpus, settings), threads, holdout, earlier)
+    plan = make_plan(corpus, settings, shards)
+    if shards > 1:
+        from wordkin.training.cluster.sharded import ShardedTrainer
+
+        return ShardedTrainer(corpus, settings, plan, threads, holdout, earlier, cluster)
+    return Word2VecTrainer(corpus, settings, plan, threads, holdout, earlier)

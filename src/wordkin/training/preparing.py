@@ -9,6 +9,7 @@ from wordkin.progress import Reporter
 from wordkin.text.corpus import Corpus, encode, select
 from wordkin.text.outline import Outline
 from wordkin.text.phrases import Pair, Phrases
+from wordkin.text.pieces import Spread
 from wordkin.text.reading import Reading, Text
 from wordkin.training.settings import Settings
 
@@ -27,6 +28,8 @@ class Preparer:
     tokenizer: "Tokenizer | None" = None
     phrases: Phrases | None = None
     """Found in the first text, unless they are given."""
+    spread: Spread | None = None
+    """A cluster's, to read and count with."""
     rare_tokens: dict[str, int] = field(default_factory=dict)
     """The tokenizer's tokens that the first text has too few of, with their counts."""
 
@@ -44,8 +47,8 @@ class Preparer:
             self.rare_tokens = self.rare_tokens or rare
             return corpus
         if not self.settings.phrases:
-            return encode(text, self.reading, min_count, self.report, outline)
-        return self._with_phrases(encode(text, self.reading, 1, self.report, outline), min_count)
+            return encode(text, self.reading, min_count, self.report, outline, self.spread)
+        return self._with_phrases(encode(text, self.reading, 1, self.report, outline, self.spread), min_count)
 
     def read_with_words(self, text: Text, words: list[str]) -> Corpus:
         return select(self.read(text, 1), words)
@@ -58,9 +61,8 @@ class Preparer:
             if self.phrases:
                 pairs: Iterable[Pair] = self.phrases.passes[number]
             else:
-                pairs = find_pairs(
-                    corpus, settings.phrase_scorer, settings.phrase_threshold, settings.min_count, self.report
-                )
+                scoring = settings.phrase_scorer, settings.phrase_threshold, settings.min_count
+                pairs = find_pairs(corpus, *scoring, self.report, self.spread or map)
                 found.append(pairs)
             corpus = join_pairs(corpus, pairs, min_count if number + 1 == settings.phrase_passes else 1)
         self.phrases = self.phrases or Phrases.of(found)

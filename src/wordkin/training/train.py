@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import numbers
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,21 +10,23 @@ from typing import TYPE_CHECKING, Any
 import xxhash
 
 from wordkin.errors import WordkinError, listed, note
-from wordkin.machine import bytes_in, usable_threads
+from wordkin.machine import bytes_in, require_disk, usable_threads
 from wordkin.output import PathLike, check_output
 from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.table.contents import Contents
 from wordkin.table.files import load
-from wordkin.table.formats.naming import kind_to_write
+from wordkin.table.formats.naming import NATIVE, kind_to_write, packing_of
 from wordkin.table.origin import Growth
 from wordkin.table.table import Table
 from wordkin.text.corpus import Corpus, select
 from wordkin.text.documents import outline_for
+from wordkin.text.kept import Kept
 from wordkin.text.paths import Source
 from wordkin.text.reading import Reading, Text, files_of
-from wordkin.training.batch import train_jobs
 from wordkin.training.checkpoint import Saving
+from wordkin.training.cluster.jobs import train_jobs_on
+from wordkin.training.cluster.session import connect
 from wordkin.training.continuing import Earlier
 from wordkin.training.fitting import train_corpus
 from wordkin.training.preparing import Preparer
@@ -32,6 +35,8 @@ from wordkin.training.settings import Settings, choose_settings
 
 if TYPE_CHECKING:
     from wordkin.bpe import Tokenizer
+
+MOST_SHARDS = 256
 
 
 def train(
@@ -46,19 +51,24 @@ def train(
     holdout: Text | None = None,
     tokenizer: "Tokenizer | PathLike | None" = None,
     memory: float | str | None = None,
+    cluster: str | None = None,
+    shards: int = 1,
     threads: int | None = None,
     progress: Reporter = silent,
     **options: Any,
 ) -> Table:
-    """Train word vectors. The same text and options give the same bits, whatever `threads` and `memory` are.
+    """Train word vectors. The same text and options give the same bits, on any `threads`, `memory` or `cluster`.
 
     `text` is a file, folder or glob, a list of them, or an iterable of strings or of token lists. The keywords
     are the command's options; `options` takes `preset` and the fields of `Settings` and of `Reading`.
     With `output`, the table is saved there, and a long run keeps a checkpoint beside it. `runs` also trains so many
-    replicas, on documents drawn with replacement, and the table's answers then have error bars.
+    replicas, on documents drawn with replacement, and the table's answers then have error bars. `shards` divides
+    the corpus, so that the machines of a Ray `cluster` can train one model together.
     """
     reading, given = sort_options(options)
-    threads, budget = usable_threads(threads), None if memory is None else bytes_in(memory)
+    if kept := Kept.among(files_of(text)):
+        reading = kept.reading(reading)
+    most_threads, threads, budget = threads, usable_threads(threads), None if memory is None else bytes_in(memory)
     _check_saving(output, resume, checkpoint_every)
     check_runs(runs, document, from_model is not None)
     if output is not None:
@@ -67,13 +77,16 @@ def train(
     if from_model is not None:
         earlier = Earlier.of((from_model if isinstance(from_model, Table) else load(from_model)).contents)
         reading, given = earlier.reading(reading), earlier.settings(given)
+        given.pop("shards", None)
     settings = choose_settings(**given)
     if memory is not None and settings.method != "glove":
         raise WordkinError("--memory only applies to --method glove; the others need just their table. Leave it out.")
+    _check_shards(shards, settings)
     phrases = earlier.contents.phrases if earlier else None
     preparer = Preparer(reading, settings, threads, progress, _tokenizer(tokenizer, earlier), phrases)
 
-    with announce_compiling(progress):
+    with announce_compiling(progress), connect(cluster, most_threads) as machines:
+        preparer.spread = machines.map if machines else None
         outline = outline_for(document, reading) if runs else None
         corpus, growth = preparer.read(text, 1 if earlier else settings.min_count, outline), None
         if earlier:
@@ -81,18 +94,27 @@ def train(
             corpus = select(corpus, words)
         documents = documents_to_draw(corpus, document) if runs else None
         unseen = None if holdout is None else preparer.read_with_words(holdout, corpus.words)
-        saving = Saving(output, _inputs(preparer, corpus, unseen, earlier), checkpoint_every, documents)
+        sharding = {"shards": int(shards)} if shards > 1 else {}
+        if machines and not sharding and settings.method != "glove" and (count := len(machines.machines())) > 1:
+            note(f"The model itself trains on this machine. To use all {count} for it, add --shards {count}.")
+        if output is not None:
+            _foresee_output(output, corpus, settings, runs)
+        saving = Saving(output, _inputs(preparer, corpus, unseen, earlier) | sharding, checkpoint_every, documents)
         if resume and not saving.has_checkpoint(runs):
             note("There is no checkpoint to resume from, so training starts at the beginning.")
         contents = train_corpus(
-            corpus, settings, threads, progress, memory=budget, holdout=unseen, earlier=earlier, keeper=saving.keeper(0)
-        ).contents
+            corpus, settings, threads, progress, memory=budget, holdout=unseen, earlier=earlier,
+            keeper=saving.keeper(0), shards=shards, cluster=machines,
+        ).contents  # fmt: skip
         contents = _completed(contents, corpus, preparer, earlier, growth)
         if documents:
             jobs = replica_jobs(contents, documents, runs, saving.keeper)
-            tables = train_jobs(corpus, documents, jobs, threads, progress, budget)
+            tables = train_jobs_on(machines, corpus, documents, jobs, threads, progress, budget)
             contents = with_replicas(contents, documents, document, tables)
 
+    if sharding and (origin := contents.origin):
+        origin = dataclasses.replace(origin, settings={**origin.settings, **sharding})
+        contents = dataclasses.replace(contents, origin=origin)
     table = Table.from_contents(contents)
     if output is not None:
         table.save(output)
@@ -130,6 +152,21 @@ def _check_output(output: PathLike, texts: list[Source], tokenizer: "Tokenizer |
     inputs: list[PathLike] = [source for source in texts if source.named or source.kind != ".wordkin"]
     check_output(output, [*inputs, tokenizer] if isinstance(tokenizer, str | os.PathLike) else inputs)
     kind_to_write(Path(output), None)
+
+
+def _foresee_output(output: PathLike, corpus: Corpus, settings: Settings, runs: int) -> None:
+    """A .wordkin file has the contexts and replicas too, which lack some words. Compressed sizes are not known."""
+    path = Path(output).expanduser().resolve()
+    tables = 2 + runs / 2 if kind_to_write(path, None) == NATIVE else 0 if packing_of(path) else 1
+    remedy = "Free some space, write it elsewhere, or raise --min-count."
+    require_disk(4 * tables * len(corpus.words) * settings.dim, path.parent, "The model", remedy)
+
+
+def _check_shards(shards: object, settings: Settings) -> None:
+    if not (isinstance(shards, numbers.Integral) and 1 <= int(shards) <= MOST_SHARDS):
+        raise WordkinError(f"--shards must be a whole number from 1 to {MOST_SHARDS}, not {shards!r}.")
+    if shards != 1 and settings.method == "glove":
+        raise WordkinError("--shards has no effect with --method glove, which trains on one machine. Leave it out.")
 
 
 def _check_saving(output: PathLike | None, resume: bool, checkpoint_every: float | None) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wordkin.bpe.kernels.scanner import TEXT_END, join_texts, number_words
 from wordkin.bpe.kernels.workers import in_order
 from wordkin.progress import Progress, Reporter
-from wordkin.text.lexicon import Bytes, Lexicon
+from wordkin.text.lexicon import Bytes, Lexicon, require_room
 
 
 def count_words(
@@ -19,10 +19,17 @@ def count_words(
     def count(lexicon: Lexicon, texts: Sequence[str]) -> int:
         return len(number_words(join_texts(texts), pattern, lexicon))
 
+    def new() -> Lexicon:
+        made.append(lexicon := Lexicon())
+        return lexicon
+
+    made: list[Lexicon] = []
     lexicons: list[Lexicon] = []
     done = 0
-    for words in in_order(count, runs, lexicons, Lexicon, threads):
+    for words in in_order(count, runs, lexicons, new, threads):
+        require_room(*made)  # the threads share one memory
         report(Progress("reading", done := done + words))
+    made.clear()
     total = lexicons.pop() if lexicons else Lexicon()
     while lexicons:
         total.absorb(lexicons.pop())

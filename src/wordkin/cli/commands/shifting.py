@@ -6,7 +6,20 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import wordkin
-from wordkin.cli.options import AsJson, Corpora, Document, Encoding, Field, KeepCase, Model, Split, Threads, Top, Unit
+from wordkin.cli.options import (
+    AsJson,
+    Cluster,
+    Corpora,
+    Document,
+    Encoding,
+    Field,
+    KeepCase,
+    Model,
+    Split,
+    Threads,
+    Top,
+    Unit,
+)
 from wordkin.cli.saving import CsvFile, FigureFile, HtmlFile, Saving
 from wordkin.cli.terminal import progress_display, say, show
 from wordkin.errors import WordkinError
@@ -44,6 +57,7 @@ def shift(
     epochs: AsTrain = None,
     seed: AsTrain = None,
     phrases: Annotated[bool | None, Option("--phrases", help="As for train.")] = None,
+    cluster: Cluster = None,
     threads: Threads = None,
     field: Field = None,
     encoding: Encoding = "utf-8",

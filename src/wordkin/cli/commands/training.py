@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option, Typer
 
 import wordkin
-from wordkin.cli.options import AsJson, Corpora, Document, Encoding, Field, KeepCase, Split, Threads, Unit
+from wordkin.cli.options import AsJson, Cluster, Corpora, Document, Encoding, Field, KeepCase, Split, Threads, Unit
 from wordkin.cli.terminal import progress_display, say, show
 from wordkin.output import check_output
 from wordkin.text.paths import find_sources
@@ -67,6 +67,10 @@ def train(
     holdout: Annotated[list[str] | None, Option(metavar="CORPUS", help="Also report the loss on this text.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint beside the output.")] = False,
     checkpoint_every: Annotated[float | None, Option(metavar="SECONDS", help="[default: to suit the run]")] = None,
+    cluster: Cluster = None,
+    shards: Annotated[
+        int, Option(metavar="N", help="Train on N parts of the text at once, such as one for each machine.")
+    ] = 1,
     threads: Threads = None,
     field: Field = None,
     encoding: Encoding = "utf-8",

@@ -12,7 +12,9 @@ from wordkin.measure.change.procrustes import MOST_ANCHORS, Numbers, Rows, centr
 from wordkin.progress import Progress, Reporter
 from wordkin.simd.hashing import draws
 from wordkin.table.table import Table
-from wordkin.training.batch import Job, train_jobs
+from wordkin.training.batch import Job
+from wordkin.training.cluster.jobs import train_jobs_on
+from wordkin.training.cluster.session import Cluster
 from wordkin.training.fitting import train_corpus
 from wordkin.training.settings import Settings
 from wordkin.training.trainer import epochs_for
@@ -36,6 +38,7 @@ class Study:
     controls: int
     threads: int
     report: Reporter
+    cluster: Cluster | None = None
 
     def keys(self, purpose: int, count: int) -> list[np.uint64]:
         return list(draws(draws(np.uint64(self.settings.seed), 3)[purpose], count))
@@ -57,7 +60,8 @@ class Study:
             Job(np.flatnonzero(of_document == group), self._settings(number), self.settings.min_count)
             for number, (of_document, group) in enumerate(itertools.product(deals, groups), 1)
         ]
-        for table in train_jobs(corpus, self.groups.documents, jobs, self.threads, self.report, name="table"):
+        documents = self.groups.documents
+        for table in train_jobs_on(self.cluster, corpus, documents, jobs, self.threads, self.report, name="table"):
             rows = dict(zip(table.words, itertools.count()))
             yield Vectors(table, np.array([rows.get(word, -1) for word in corpus.words]))
 

@@ -16,6 +16,7 @@ from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.table.queries import at_least_one
 from wordkin.text.reading import Text
+from wordkin.training.cluster.session import connect
 from wordkin.training.preparing import Preparer
 from wordkin.training.settings import choose_settings
 from wordkin.training.train import sort_options
@@ -39,6 +40,7 @@ def shift(
     controls: int = CONTROLS,
     vectors: str = "auto",
     top: int = 20,
+    cluster: str | None = None,
     threads: int | None = None,
     progress: Reporter = silent,
     **options: Any,
@@ -49,7 +51,7 @@ def shift(
     `by`. The keywords are the command's options, and `options` takes those of `train` about reading and settings.
     """
     reading, given = sort_options(options)
-    settings, threads = choose_settings(**given), usable_threads(threads)
+    settings, most_threads, threads = choose_settings(**given), threads, usable_threads(threads)
     if not 2 <= at_least_one(controls, "--controls") <= _MOST_CONTROLS:
         raise WordkinError(f"--controls must be from 2 to {_MOST_CONTROLS}, not {controls}.")
     if vectors not in VECTORS:
@@ -65,9 +67,10 @@ def shift(
     top = at_least_one(top, "--top")
     texts = corpora[0] if len(corpora) == 1 and isinstance(corpora[0], Mapping) else corpora
     only = groups.split(",") if isinstance(groups, str) else groups
-    with announce_compiling(progress):
-        found = read_groups(texts, Grouping(by, span, only, document), Preparer(reading, settings, threads, progress))
-        study = Study(found, settings, controls, threads, progress)
+    with announce_compiling(progress), connect(cluster, most_threads) as machines:
+        preparer = Preparer(reading, settings, threads, progress, spread=machines.map if machines else None)
+        found = read_groups(texts, Grouping(by, span, only, document), preparer)
+        study = Study(found, settings, controls, threads, progress, machines)
         if asked:
             from wordkin.measure.change.following import follow
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from wordkin.simd.hashing import draws
 from wordkin.simd.jit import kernel, method
 from wordkin.training.engine.board import NONE_READY, Board, finish_task, finished, new_board, take_share, take_task
-from wordkin.training.engine.update import Gradients, Ledger, Weights, apply_gradients
+from wordkin.training.engine.update import NOBODY, Gradients, Ledger, Weights, apply_gradients
 
 REACH = 1.0  # how far a row may move in one round
 _CHUNKS_IN_EXTENT = 512
@@ -109,6 +109,14 @@ class Engine:
         for helper in helpers:
             helper.result()
         return stretch.tallies
+
+    def take_touched(self) -> NDArray[np.int32]:
+        """In rising order, every row that may have changed since this was last asked."""
+        touched = np.zeros(len(self.weights.pace), np.bool_)
+        for ledger in self._ledgers:
+            touched |= ledger.owners != NOBODY
+            ledger.owners.fill(NOBODY)
+        return np.flatnonzero(touched).astype(np.int32)
 
 
 def shuffled_stretches(chunks: int, key: np.uint64) -> Iterator[NDArray[np.int64]]:

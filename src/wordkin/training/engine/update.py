@@ -9,7 +9,7 @@ from wordkin.simd.jit import inline, keep_loops_rolled, part
 from wordkin.simd.memory import CACHE_LINE, aligned_zeros, lowest_bit, prefetch, prefetch_to_write
 from wordkin.simd.rows import LANES, add_packed, combine
 
-MOST_THREADS = 256  # a row's owner is one byte
+MOST_THREADS = NOBODY = 255  # a row's owner is one byte
 _AHEAD = 8  # rows between a prefetch and its use
 _FLOATS_IN_LINE = CACHE_LINE // 4
 
@@ -32,6 +32,10 @@ class Weights(NamedTuple):
     def zeros(cls, dim: int, pace: NDArray[np.float32], busy: NDArray[np.int64], scratch_rows: int) -> "Weights":
         stride = row_stride(dim)
         return cls(aligned_zeros((len(pace) + scratch_rows) * stride, np.float32), stride, -(-dim // LANES), pace, busy)
+
+    def trained_rows(self) -> NDArray[np.float32]:
+        """A view, with the padding."""
+        return self.values[: len(self.pace) * self.stride].reshape(-1, self.stride)
 
 
 class Gradients(NamedTuple):
@@ -59,6 +63,7 @@ class Ledger(NamedTuple):
     """One thread's scratch arrays for an update."""
 
     owners: NDArray[np.uint8]
+    """Who last updated each row, or NOBODY."""
     travel: NDArray[np.float32]
     """For each row, the summed length of its gradients in this round."""
     entries: NDArray[np.int32]
@@ -69,7 +74,7 @@ class Ledger(NamedTuple):
     def zeros(cls, weights: Weights, gradients: Gradients) -> "Ledger":
         rows, entries = len(weights.pace), len(gradients.rows) + _AHEAD
         per_entry = np.zeros(entries, np.int32), np.zeros(entries, np.int32), np.zeros(entries, np.float32)
-        return cls(np.zeros(rows, np.uint8), np.zeros(rows, np.float32), *per_entry)
+        return cls(np.full(rows, NOBODY, np.uint8), np.zeros(rows, np.float32), *per_entry)
 
 
 def row_stride(dim: int) -> int:

@@ -71,6 +71,7 @@ def count_blocks(corpus: Corpus, window: int, memory: int, threads: int, report:
                 for block, pairs in zip(turn, pool.map(_count_block, [segment] * threads, turn), strict=False):
                     places[block].append((spill.append(pairs), pairs.size))
                 report(Progress("counting", start + (stop - start) * turn.stop // blocks, size))
+            spill.foresee(stop / size)
             corpus.mapped.release_pages(above=memory // 4)
         for turn in in_turns(range(blocks)):
             parts = [np.concatenate([spill.read(*place, np.int64) for place in places[block]]) for block in turn]

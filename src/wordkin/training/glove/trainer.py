@@ -90,12 +90,14 @@ class GloveTrainer:
         return Rows(self.table[self._rows] + contexts, contexts)
 
     def _count(self, corpus: Corpus, scale: float, threads: int, report: Reporter) -> tuple[Mapped, NDArray[np.int64]]:
-        sizes = []
+        sizes: list[NDArray[np.int64]] = []
         with Scratch("the co-occurrence counts") as file:
             for pairs in count_blocks(corpus, self.settings.window, self._spare, threads, report):
                 cells = np.empty(len(pairs), CELL)
                 fill_cells(pairs, scale, self.settings.x_max, cells)
                 file.append(cells)
+                if len(sizes) >= self._blocks // 16:  # enough to judge by
+                    file.foresee((len(sizes) + 1) / self._blocks)
                 sizes.append(np.bincount(pairs[:, 0] >> 32, minlength=self._blocks))
             bounds = np.append(0, np.cumsum(sizes))
             if not bounds[-1]:

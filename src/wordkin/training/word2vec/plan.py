@@ -19,6 +19,8 @@ _ENOUGH_SHARE = 0.00025  # of all updates, so that a larger corpus still trains 
 _ORDINARY_UPDATES = 1500  # a row trained this often moves at the stated rate
 _PACE_EXPONENT = 0.25
 _PACE_LIMITS = (0.1, 4.0)
+_EXCHANGES = 400
+_FEWEST_CHUNKS_IN_SHARD = 16
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,29 @@ class Plan:
     chunks: int
     """Chunks in an epoch."""
     chunks_in_round: int
+    shards: int
+    exchanges: int
+    """Between shards, in the whole run, unless the corpus is too small for so many."""
 
     @property
     def rounds(self) -> float:
         return self.epochs * self.chunks / self.chunks_in_round
 
+    def exchanges_at(self, epoch: int, chunks: int) -> list[int]:
+        """How many of an epoch's `chunks` are done at its start and at each exchange.
 
-def make_plan(corpus: Corpus, settings: Settings) -> Plan:
+        Exchange k comes when the square of k's share of the run is done: rows move fastest at first, while the
+        rate is high.
+        """
+        first, last = math.sqrt(epoch), math.sqrt(epoch + 1)
+        count = math.ceil(self.exchanges * (last - first) / math.sqrt(self.epochs))
+        count = min(count, self.chunks // self.shards // 2)  # which every shard has
+        roots = (first + (last - first) * k / count for k in range(count))
+        done = (max(round((root * root - epoch) * (chunks - count)), 0) for root in roots)
+        return [*(each + k for k, each in enumerate(done)), chunks]  # at least one chunk lies between any two
+
+
+def make_plan(corpus: Corpus, settings: Settings, shards: int = 1) -> Plan:
     # In a tiny vocabulary every word is frequent, and the usual threshold would throw most of the text away.
     usual = max(_USUAL_SAMPLES[settings.method], 1 / len(corpus.words))
     sample = usual if settings.sample is None else settings.sample
@@ -59,6 +77,10 @@ def make_plan(corpus: Corpus, settings: Settings) -> Plan:
     learn = np.minimum(enough / (kept * epochs), 1)
     span = int(min(_TOKENS_IN_CHUNK * min(positions / kept_tokens, 8), max(positions / 64, 16)))
     chunks = -(-positions // span)
+    in_shard = chunks // shards
+    if shards > 1 and in_shard < _FEWEST_CHUNKS_IN_SHARD:
+        most = max(chunks // _FEWEST_CHUNKS_IN_SHARD, 1)
+        raise WordkinError(f"The corpus is too small for --shards {shards}. Give at most {most}, or leave it out.")
     return Plan(
         epochs=epochs,
         sample=sample,
@@ -69,7 +91,9 @@ def make_plan(corpus: Corpus, settings: Settings) -> Plan:
         span=span,
         chunks=chunks,
         # Gradients in one round are blind to each other, so a round must be a small part of the corpus.
-        chunks_in_round=max(min(chunks // 128, 32), min(chunks // 4096, 512), 1),
+        chunks_in_round=max(min(in_shard // 128, 32), min(in_shard // 4096, 512), 1),
+        shards=shards,
+        exchanges=_EXCHANGES,
     )
 
 

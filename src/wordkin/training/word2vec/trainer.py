@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError, counted, note
 from wordkin.machine import require_memory
+from wordkin.scratch import Mapped
 from wordkin.simd.hashing import draws, fill_uniform
 from wordkin.simd.rows import TILE_COLUMNS
 from wordkin.text.corpus import Corpus
@@ -55,24 +56,24 @@ class Word2VecTrainer:
         self.engine = self._new_engine(
             min(threads, plan.chunks_in_round, MOST_THREADS), past_counts * plan.updates / corpus.counts
         )
-        weights = self.engine.weights
-        trained = weights.values[: len(weights.pace) * weights.stride]
-        self.state: dict[str, NDArray[Any]] = {"table": trained}
-        self.table = trained.reshape(-1, weights.stride)[:, : settings.dim]
+        trained = self.engine.weights.trained_rows()
+        self.state: dict[str, NDArray[Any]] = {"table": trained.reshape(-1)}
+        self.table = trained[:, : settings.dim]
         noise = noise_weights(corpus.counts, settings.negative_exponent)
         self._tables = chance_table(plan.keep), chance_table(plan.keep * plan.learn), noise_table(noise)
         start_key, self._radius_key, self._holdout_key, *self._keys = draws(np.uint64(settings.seed), 3 + plan.epochs)
         self._start(start_key, noise, earlier)
 
     def stretches(self, epoch: int) -> Iterator[Stretch]:
-        done, total, rate = epoch * self.chunks, self._plan.epochs * self.chunks, self.settings.rate
-        for objective, order in self._pass_over(self._corpus, epoch, self._keys[epoch]):
-            yield Stretch(objective, order, (rate * (1 - done / total), rate * (1 - (done + len(order)) / total)))
-            done += len(order)
+        return self._falling(self._corpus.mapped, epoch, self._keys[epoch])
+
+    def shard_stretches(self, ids: Mapped, shard: int, epoch: int) -> Iterator[Stretch]:
+        """An epoch over one shard of the corpus, with draws of its own."""
+        return self._falling(ids, epoch, draws(self._keys[epoch], 4 + shard)[-1])
 
     def holdout_stretches(self) -> Iterator[Stretch]:
         if self._holdout is not None:
-            yield from (Stretch(*each) for each in self._pass_over(self._holdout, 0, self._holdout_key))
+            yield from (Stretch(*each) for each in self._pass_over(self._holdout.mapped, 0, self._holdout_key))
 
     def check(self, losses: list[float], predictions: int) -> None:
         if predictions < self._new_words:
@@ -98,15 +99,22 @@ class Word2VecTrainer:
             subwords = self._ngrams.stored(self.table)
         return Rows(self.table[: self._words].copy(), self.table[self._words : 2 * self._words].copy(), subwords)
 
-    def _pass_over(self, corpus: Corpus, epoch: int, key: np.uint64) -> Iterator[tuple[Any, NDArray[np.int64]]]:
+    def _falling(self, ids: Mapped, epoch: int, key: np.uint64) -> Iterator[Stretch]:
+        chunks = -(-len(ids.values) // self._plan.span)
+        done, total, rate = epoch * chunks, self._plan.epochs * chunks, self.settings.rate
+        for objective, order in self._pass_over(ids, epoch, key):
+            yield Stretch(objective, order, (rate * (1 - done / total), rate * (1 - (done + len(order)) / total)))
+            done += len(order)
+
+    def _pass_over(self, ids: Mapped, epoch: int, key: np.uint64) -> Iterator[tuple[Any, NDArray[np.int64]]]:
         plan, (keep_key, noise_key, order_key) = self._plan, draws(key, 3)
         sampler = Sampler(
-            corpus.ids, plan.span, *self._tables, plan.window, epoch, self._radius_key, keep_key, noise_key
+            ids.values, plan.span, *self._tables, plan.window, epoch, self._radius_key, keep_key, noise_key
         )
         objective = Subword(sampler, self._ngrams.members) if self._ngrams else self._kind(sampler)
-        for order in shuffled_stretches(-(-len(corpus.ids) // plan.span), order_key):
+        for order in shuffled_stretches(-(-len(ids.values) // plan.span), order_key):
             yield objective, order
-            corpus.mapped.release_pages()
+            ids.release_pages()
 
     @property
     def _kind(self) -> type[SkipGram | Cbow]:
