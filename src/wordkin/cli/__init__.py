@@ -1,10 +1,8 @@
 """The wordkin command: arguments in, results out. Each command imports what it needs only when it runs."""
 
 import contextlib
-import importlib
 import io
 import os
-import pkgutil
 import sys
 import warnings
 from typing import Annotated
@@ -12,13 +10,13 @@ from typing import Annotated
 import typer
 
 from wordkin import __version__
-from wordkin.cli import commands
+from wordkin.cli.menu import Menu
 from wordkin.cli.terminal import say, show_warning
 from wordkin.errors import WordkinError, WordkinWarning
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+app = typer.Typer(
+    cls=Menu, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -41,7 +39,7 @@ def main() -> None:
     warnings.showwarning = show_warning
     warnings.simplefilter("always", WordkinWarning)
     try:
-        app(prog_name="wordkin")
+        app(prog_name="wordkin", windows_expand_args=False)  # or a * or % in a user's text would be expanded
     except WordkinError as error:
         _fail(str(error))
     except OSError as error:
