@@ -32,6 +32,8 @@ class Earlier:
 
     @classmethod
     def of(cls, contents: Contents) -> "Earlier":
+        if contents.origin and contents.origin.settings["method"] == "blend":
+            raise WordkinError("A blend's halves are rescaled after training, so it cannot go on. Train on both texts.")
         if contents.origin is None or contents.contexts is None or contents.counts is None:
             raise WordkinError(
                 "--from needs a model that wordkin trained, saved as a .wordkin file: this table has no context "

@@ -30,8 +30,9 @@ def train_corpus(
     rows = trainer.rows()
     losses = tuple(position.losses), tuple(position.holdout_losses)
     origin = Origin(trainer.settings.in_use(), corpus.account, trainer.tokens_subsampled, *losses)
+    contexts = None if rows.contexts is None else Matrix(rows.contexts)
     contents = Contents(
-        ListedWords(corpus.words), Matrix(rows.vectors), corpus.counts, Matrix(rows.contexts), corpus.splitter, origin,
+        ListedWords(corpus.words), Matrix(rows.vectors), corpus.counts, contexts, corpus.splitter, origin,
         subwords=rows.subwords,
     )  # fmt: skip
     return Table.from_contents(contents)
@@ -49,6 +50,10 @@ def _trainer(
     from wordkin.training.word2vec.trainer import Word2VecTrainer
 
     plan = make_plan(corpus, settings, shards)
+    if settings.method == "blend":
+        from wordkin.training.word2vec.blend import BlendTrainer
+
+        return BlendTrainer(corpus, settings, plan, threads, holdout)
     if shards > 1:
         from wordkin.training.cluster.sharded import ShardedTrainer
 

@@ -14,10 +14,11 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "skipgram": _SAMPLED | {"rate": 0.025},
     "cbow": _SAMPLED | {"rate": 0.075},
     "subword": _SAMPLED | {"negative_exponent": 0.5, "rate": 0.05, "min_n": 3, "max_n": 6, "buckets": 2_000_000},
+    "blend": _SAMPLED | {"dim": 200, "window": 7, "negative": 12, "rate": 0.025},
     "glove": _COMMON | {"window": 15, "rate": 0.05, "x_max": 10.0},
 }
 PRESETS: dict[str, dict[str, Any]] = {
-    "best": {"method": "skipgram", "dim": 200, "negative": 15, "sample": 0.0001, "epochs": 36},
+    "best": {"method": "blend", "dim": 400, "epochs": 16},
 }
 PHRASE_THRESHOLDS = {"mikolov": 10.0, "npmi": 0.5}
 _PHRASE_OPTIONS = ("phrases", "phrase_scorer", "phrase_threshold", "phrase_passes")
@@ -94,6 +95,8 @@ def choose_settings(preset: str | None = None, **given: Any) -> Settings:
         chosen[name] = value if name == "phrase_scorer" else _number(name, value)
     chosen["method"] = method
     settings = Settings(**chosen)
+    if method == "blend" and settings.dim < 2:
+        raise WordkinError("--method blend has two halves, so --dim must be 2 or more.")
     if settings.min_n > settings.max_n:
         raise WordkinError(f"--min-n {settings.min_n} is above --max-n {settings.max_n}. Lower it.")
     if settings.phrase_scorer == "npmi" and settings.phrase_threshold >= 1:

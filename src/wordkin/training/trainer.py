@@ -27,7 +27,7 @@ class Rows:
     """What training made, in the order of the corpus's words."""
 
     vectors: NDArray[np.float32]
-    contexts: NDArray[np.float32]
+    contexts: NDArray[np.float32] | None
     subwords: Subwords | None = None
 
 

@@ -12,6 +12,7 @@ _METHODS = {
     "skipgram": "skip-gram with negative sampling (Mikolov et al. 2013)",
     "cbow": "continuous bag-of-words with negative sampling (Mikolov et al. 2013)",
     "subword": "skip-gram with character n-grams (Bojanowski et al. 2017)",
+    "blend": "skip-gram and continuous bag-of-words with negative sampling (Mikolov et al. 2013), joined",
     "glove": "GloVe (Pennington et al. 2014)",
 }
 _SETTINGS = {

@@ -12,7 +12,7 @@ from wordkin.training.settings import Settings
 from wordkin.training.trainer import epochs_for
 from wordkin.training.word2vec.sampling import keep_chances, portable_power
 
-_USUAL_SAMPLES = {"skipgram": 0.001, "cbow": 0.001, "subword": 0.0001}
+_USUAL_SAMPLES = {"skipgram": 0.001, "cbow": 0.001, "subword": 0.0001, "blend": 0.0001}
 _TOKENS_IN_CHUNK = 128  # after subsampling
 _ENOUGH_UPDATES = 15_000
 _ENOUGH_SHARE = 0.00025  # of all updates, so that a larger corpus still trains every word further
