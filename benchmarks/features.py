@@ -1,0 +1,171 @@
+"""Every feature, as a call, a command and a request of the page, beside its peer. `everything.py` times them.
+
+They run in a folder that holds: text.txt, its halves a.txt and b.txt, and split.txt, the same text ready for peers;
+model.wordkin, model.bin and tokenizer.json, trained on it; short.txt, a 200th of it, and pairs.tsv, for transformers;
+and rows.wordkin, rows.txt and rows.bin, with a random row for every 50 bytes of the text. {points} is a map's size.
+"""
+
+from dataclasses import dataclass
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MODEL, ROWS = "table = wordkin.load('model.wordkin')", "table = wordkin.load('rows.wordkin')"
+ENCODER = f"model = wordkin.load_encoder('hf:{MINILM}')"
+GENSIM = "from gensim.models import KeyedVectors, Word2Vec"
+KEYED = GENSIM + "; keyed = KeyedVectors.load_word2vec_format('{}.bin', binary=True)"
+SENTENCES = f"from sentence_transformers import SentenceTransformer; peer = SentenceTransformer('{MINILM}')"
+LISTS = "one,two,first was,is,were in,on,at he,his,it"
+
+
+@dataclass(frozen=True)
+class Feature:
+    """In Python code, what stands before ` >> ` is preparation: only a whole process's time includes it."""
+
+    library: str
+    command: str | None = None
+    page: tuple[str, dict] | None = None
+    peer: tuple[str, str] | None = None
+
+
+def training(options, peer=None, page=None):
+    flags = " ".join(f"--{name} {value}".removesuffix(" True") for name, value in options.items())
+    call = f"wordkin.train('text.txt', epochs=5, **{options!r})"
+    return Feature(call, f"train text.txt -o out.wordkin --epochs 5 {flags}", page, peer)
+
+
+def word2vec(skipgram, text="corpus_file='split.txt'", runs=1):
+    return "gensim", f"{GENSIM} >> [Word2Vec({text}, sg={skipgram}, workers=2) for _ in range({runs})]"
+
+
+def on_page(endpoint, model="model.wordkin", **parameters):
+    return endpoint, {"model": model, **parameters}
+
+
+SAME_AS_GENSIM = {"sample": 0.001, "negative": 5}
+FEATURES = {
+    "skipgram": training(SAME_AS_GENSIM, word2vec(1)),
+    "cbow": training(SAME_AS_GENSIM | {"method": "cbow"}, word2vec(0)),
+    "subword": training(
+        {"method": "subword"},
+        ("fastText", "import fasttext >> fasttext.train_unsupervised('split.txt', thread=2, verbose=0)"),
+    ),
+    "glove": training({"method": "glove"}),
+    "blend": training({"method": "blend"}),
+    "phrases": training({"phrases": True}),
+    "runs": training({"runs": 2}),
+    "encode": Feature("wordkin.encode('text.txt', 'out.corpus')", "encode text.txt -o out.corpus"),
+    "bpe train": Feature(
+        "wordkin.bpe.train('text.txt', 2000)",
+        "bpe train text.txt -o out.json --vocab-size 2000",
+        peer=("gigabpe", "import gigabpe >> gigabpe.train_tokenizer(['text.txt'], vocab_size=2000, output='out.json')"),
+    ),
+    "bpe encode": Feature(
+        "tokenizer = wordkin.bpe.load('tokenizer.json') >> tokenizer.encode_many(open('text.txt').readlines())",
+        "bpe encode tokenizer.json text.txt -o out.npy",
+        peer=(
+            "gigatoken",
+            "import awkward, gigatoken; tokenizer = gigatoken.Tokenizer('tokenizer.json') >> "
+            "tokenizer.encode_batch(open('text.txt').readlines())",
+        ),
+    ),
+    "load text": Feature(
+        "wordkin.load('rows.txt')",
+        "info rows.txt",
+        peer=("gensim", f"{GENSIM} >> KeyedVectors.load_word2vec_format('rows.txt')"),
+    ),
+    "load binary": Feature(
+        "wordkin.load('rows.bin')", "info rows.bin", peer=("gensim", KEYED.format("rows").replace("; ", " >> "))
+    ),
+    "convert": Feature(
+        f"{ROWS} >> table.save('out.txt')",
+        "convert rows.bin out.txt",
+        peer=("gensim", KEYED.format("rows") + " >> keyed.save_word2vec_format('out.txt')"),
+    ),
+    "lookup": Feature(
+        f"{ROWS} >> table.lookup('w1 w2')",
+        "lookup rows.wordkin w1 w2",
+        on_page("lookup/look", "rows.wordkin", text="w1 w2", toy=[], token=0, row=None, positions=False),
+    ),
+    "near": Feature(
+        f"{ROWS} >> table.nearest('w1')",
+        "near rows.wordkin w1",
+        on_page("neighbours/near", "rows.wordkin", word="w1", k=10),
+        ("gensim", KEYED.format("rows") + " >> keyed.most_similar('w1')"),
+    ),
+    "analogy": Feature(
+        f"{ROWS} >> table.analogy('w1 - w2 + w3')",
+        "analogy rows.wordkin 'w1 - w2 + w3'",
+        on_page("neighbours/analogy", "rows.wordkin", expression="w1 - w2 + w3", k=10),
+        ("gensim", KEYED.format("rows") + " >> keyed.most_similar(['w1', 'w3'], ['w2'])"),
+    ),
+    "audit": Feature(
+        f"{MODEL} >> wordkin.audit(table)",
+        "audit model.wordkin",
+        on_page("neighbours/audit"),
+        (
+            "gensim",
+            KEYED.format("model") + " >> keyed.evaluate_word_analogies(SHARED + '/eval/google/questions-words.txt')",
+        ),
+    ),
+    "score": Feature(
+        f"{MODEL} >> wordkin.score(table)",
+        "score model.wordkin",
+        peer=("gensim", KEYED.format("model") + " >> keyed.evaluate_word_pairs(MEN, delimiter=' ')"),
+    ),
+    "why": Feature(
+        f"{MODEL} >> wordkin.why(table, 'first', 'one', 'text.txt')",
+        "why model.wordkin first one --corpus text.txt",
+        on_page("neighbours/evidence", corpus="text.txt", word="first", other="one"),
+    ),
+    "axis": Feature(
+        f"{MODEL} >> wordkin.axis(table, positive='he', negative='it')",
+        "axis model.wordkin --positive he --negative it",
+    ),
+    "weat": Feature(f"{MODEL} >> wordkin.weat(table, *{LISTS.split()})", f"weat model.wordkin {LISTS}"),
+    "shift": Feature("wordkin.shift('a.txt', 'b.txt', epochs=2)", "shift a.txt b.txt --epochs 2"),
+    "align": Feature(f"{MODEL} >> wordkin.align(table, table)", "align model.wordkin model.bin -o out.wordkin"),
+    "map": Feature(
+        f"{MODEL} >> wordkin.word_map(table, {{points}})",
+        "map model.wordkin --limit {points} -o out.html",
+        peer=(
+            "openTSNE",
+            f"import openTSNE, wordkin; {MODEL} >> "
+            "openTSNE.TSNE(metric='cosine', n_jobs=2).fit(table.vectors[:{points}].copy())",
+        ),
+    ),
+    "search, table": Feature(
+        f"{MODEL} >> wordkin.search(table, 'text.txt', 'the first war')",
+        "search model.wordkin text.txt 'the first war'",
+        on_page("sentences/search", corpus="text.txt", query="the first war"),
+    ),
+    "search": Feature(
+        f"{ENCODER} >> wordkin.search(model, 'short.txt', 'the first war')",
+        f"search hf:{MINILM} short.txt 'the first war'",
+        on_page("sentences/search", f"hf:{MINILM}", corpus="short.txt", query="the first war"),
+        ("sentence-transformers", f"{SENTENCES} >> peer.encode([*open('short.txt'), 'the first war'])"),
+    ),
+    "compare": Feature(
+        f"{ENCODER} >> wordkin.compare_pairs(model, 'pairs.tsv', columns=(1, 2))",
+        f"compare hf:{MINILM} --pairs pairs.tsv --columns 1,2",
+        on_page("sentences/compare", f"hf:{MINILM}", first="a river bank", second="the bank lent money"),
+        (
+            "bert-score",
+            f"import bert_score; peer = bert_score.BERTScorer('{MINILM}', 6) >> "
+            "peer.score(*map(list, zip(*(line.split('\\t') for line in open('pairs.tsv')))))",
+        ),
+    ),
+    "senses": Feature(
+        f"{ENCODER} >> wordkin.senses(model, 'first', 'text.txt')",
+        f"senses hf:{MINILM} first text.txt",
+    ),
+    "distill": Feature(
+        f"{ENCODER} >> wordkin.distill(model, 'short.txt', min_count=1)",
+        f"distill hf:{MINILM} short.txt -o out.wordkin --min-count 1",
+    ),
+    "probe": Feature(
+        f"{ENCODER} >> wordkin.probe(model, 'text.txt', 'was - is + are', expect='were', candidates=20, contexts=5)",
+        f"probe hf:{MINILM} text.txt 'was - is + are' --expect were --candidates 20 --contexts 5",
+    ),
+    "charlm": Feature(
+        "wordkin.charlm('text.txt', 'out.charlm', updates=30)", "charlm text.txt -o out.charlm --updates 30"
+    ),
+}
