@@ -156,13 +156,18 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench((arguments.folder or Path(scratch)).resolve(), arguments.large * 1e6)
         for name in arguments.features:
-            rows[name] = bench.measure(FEATURES[name], arguments.cold)
+            try:
+                rows[name] = bench.measure(FEATURES[name], arguments.cold)
+            except RuntimeError as error:  # such as a peer that is not installed
+                print(f"{name} FAILED: {str(error)[-600:]}", file=sys.stderr)
+                continue
             print(name, json.dumps(rows[name]), file=sys.stderr, flush=True)
         requests = {name: FEATURES[name].page for name in rows if FEATURES[name].page}
         for size in ("tiny", "large") if requests else ():
             for name, seconds in bench.pages(requests, size):
                 rows[name]["page"].append(seconds)
     show(rows)
+    sys.exit(len(rows) < len(arguments.features))
 
 
 if __name__ == "__main__":

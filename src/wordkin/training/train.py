@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from wordkin.bpe import Tokenizer
 
 MOST_SHARDS = 256
+_ON_ONE_MACHINE = ("glove", "blend")
 
 
 def train(
@@ -95,7 +96,8 @@ def train(
         documents = documents_to_draw(corpus, document) if runs else None
         unseen = None if holdout is None else preparer.read_with_words(holdout, corpus.words)
         sharding = {"shards": int(shards)} if shards > 1 else {}
-        if machines and not sharding and settings.method != "glove" and (count := len(machines.machines())) > 1:
+        could_shard = not sharding and settings.method not in _ON_ONE_MACHINE
+        if machines and could_shard and (count := len(machines.machines())) > 1:
             note(f"The model itself trains on this machine. To use all {count} for it, add --shards {count}.")
         if output is not None:
             _foresee_output(output, corpus, settings, runs)
@@ -165,8 +167,10 @@ def _foresee_output(output: PathLike, corpus: Corpus, settings: Settings, runs: 
 def _check_shards(shards: object, settings: Settings) -> None:
     if not (isinstance(shards, numbers.Integral) and 1 <= int(shards) <= MOST_SHARDS):
         raise WordkinError(f"--shards must be a whole number from 1 to {MOST_SHARDS}, not {shards!r}.")
-    if shards != 1 and settings.method == "glove":
-        raise WordkinError("--shards has no effect with --method glove, which trains on one machine. Leave it out.")
+    if shards != 1 and settings.method in _ON_ONE_MACHINE:
+        raise WordkinError(
+            f"--shards has no effect with --method {settings.method}, which trains on one machine. Leave it out."
+        )
 
 
 def _check_saving(output: PathLike | None, resume: bool, checkpoint_every: float | None) -> None:

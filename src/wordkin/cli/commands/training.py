@@ -43,7 +43,8 @@ def train(
         int | None, _setting("epochs", "Passes over the text.", "5; glove 15; more for a small corpus")
     ] = None,
     sample: Annotated[
-        float | None, _setting("sample", "Thin out words above this frequency; 0 keeps all.", "0.001; subword 0.0001")
+        float | None,
+        _setting("sample", "Thin out words above this frequency; 0 keeps all.", "0.001; subword, blend 0.0001"),
     ] = None,
     rate: Annotated[float | None, _setting("rate", "The starting learning rate.")] = None,
     seed: Annotated[int | None, _setting("seed", "Another seed gives another, equally good, model.")] = None,
