@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -32,7 +33,7 @@ def install(extras):
     print(f"Installing wordkin{extras} into {ENVIRONMENT}", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)
-    run("pip", "install", "--quiet", "--editable", f".{extras}")
+    run("pip", "install", "--quiet", "--no-compile", "--editable", f".{extras}")
     marker.touch()
 
 
@@ -62,16 +63,22 @@ def install_browser():
 def main(arguments):
     if sys.version_info < (3, 11):  # noqa: UP036 (this script is what tells people with an older Python)
         sys.exit("wordkin needs Python 3.11 or later.")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # pip leaves each module to be compiled when it is first used
     if arguments[:1] != ["test"]:
         install("")
         run("wordkin", *arguments, cwd=None)
         return
-    install("[test]")
-    install_browser()
-    run("ruff", "check")
-    run("ruff", "format", "--check")
-    run("mypy")
-    run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments[1:])
+    # The tests run side by side, so an idle thread must not spin on a core.
+    os.environ |= {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_THREAD_TIMEOUT": "4"}
+    with ThreadPoolExecutor() as beside:
+        browser = beside.submit(install_browser)
+        install("[test]")
+        browser.result()
+        run("ruff", "check")
+        run("ruff", "format", "--check")
+        types = beside.submit(run, "mypy")
+        run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments[1:])
+        types.result()
 
 
 if __name__ == "__main__":

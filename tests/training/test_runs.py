@@ -158,6 +158,13 @@ def test_copies_are_reported_and_drawn_together(speeches):
     assert any("okapi" in run for run in table.runs)
 
 
+def test_a_few_files_are_not_passed_off_as_many(speeches, tmp_path):
+    for file in range(3):
+        (tmp_path / f"{file}.txt").write_text("\n\n".join(speeches[file::3]))
+    with pytest.warns(WordkinWarning, match="too few.*so a document is the text between blank lines"):
+        wordkin.train(tmp_path, runs=2, **SMALL)
+
+
 def test_the_command_groups_records_by_a_field(speeches, tmp_path):
     path, model = tmp_path / "a.jsonl", str(tmp_path / "m.wordkin")
     path.write_text("\n".join(json.dumps({"text": text, "act": i // 20}) for i, text in enumerate(speeches[:400])))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.errors import WordkinError, counted, note
+from wordkin.errors import WordkinError, counted
 from wordkin.simd.jit import kernel
 from wordkin.text.corpus import Corpus, recount
 from wordkin.text.outline import FILE, VALUES, WHOLE_FILE, Lines, Outline
@@ -93,11 +93,6 @@ def find_documents(corpus: Corpus, document: str = "auto") -> Documents:
         tokens = np.bincount(of_line, sizes).astype(np.int64)
         if len(tokens) >= _ENOUGH and tokens.max() <= _LARGEST_SHARE * tokens.sum():
             break
-    if document == "auto" and meaning in (_MEANINGS["section"], _MEANINGS["line"]) and len(lines.outline.parts) > 2:
-        note(
-            f"The files or records are too few, or too unequal, to be the documents, so a document is {meaning}. "
-            "Intervals and tests then hold for these very texts, and say nothing of others like them."
-        )
     fingerprints = np.zeros(len(tokens), np.uint64)
     _fingerprint(corpus.ids, np.ascontiguousarray(lines.ends), of_line, fingerprints)
     corpus.mapped.release_pages()

@@ -44,6 +44,11 @@ def documents_to_draw(corpus: Corpus, document: str) -> Documents:
         )
     if different < _FEW_DOCUMENTS:
         note(f"With only {counted(different, 'different document')} to draw from, the intervals will be too narrow.")
+    if document == "auto" and 2 < len(documents.lines.outline.parts) < len(documents):
+        note(
+            f"The files or records are too few, or too unequal, to draw from, so a document is {documents.meaning}. "
+            "The intervals then hold for these very texts, and say nothing of others like them."
+        )
     if copies := documents.about_copies():
         note(f"The corpus has {copies}. Copies are drawn together, so that they do not pass for more evidence.")
     return documents
