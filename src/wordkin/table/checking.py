@@ -22,6 +22,10 @@ class CheckedQueries(Queries):
     def _runs(self) -> list[Queries]:
         return [Queries(run, Finder(run)) for run in self.contents.replicas]
 
+    def warm_up(self) -> None:
+        for queries in (super(), *self._runs):
+            queries.warm_up()
+
     def cosine(self, first: Query, second: Query) -> Cosine:
         answer = super().cosine(first, second)
         if not (isinstance(first, str) and isinstance(second, str)):

@@ -70,6 +70,9 @@ class Queries:
         hits = tuple(Hit(parts[i].name, float(scores[i])) for i in np.argsort(scores, kind="stable"))
         return OddOneOut(hits[0].word, hits, Aim("", centre, parts).composed)
 
+    def warm_up(self) -> None:
+        self._search.warm_up()
+
     @functools.cached_property
     def _search(self) -> Search:
         return Search(self.contents.vectors.whole())

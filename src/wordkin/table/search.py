@@ -56,6 +56,13 @@ class Search:
 
         return [ranked for block in in_order(search, blocks, threads) for ranked in block]
 
+    def warm_up(self) -> None:
+        """Do now what some later query would have to wait for."""
+        with self._lock:
+            self._scanned = np.inf
+        rows, dim = self._vectors.shape
+        self.best(np.full((1, dim), dim**-0.5), 1, rows)
+
     @functools.cached_property
     def _full(self) -> FullScreen:
         return FullScreen(self._vectors)

@@ -174,6 +174,11 @@ class Table:
         """The word that is furthest from the mean direction of them all."""
         return self._queries.odd_one_out(words)
 
+    def warm_up(self) -> "Table":
+        """Get ready for many queries now, so that none has to wait while a large table changes to its faster search."""
+        self._queries.warm_up()
+        return self
+
     def spread(self, measure: Callable[["Table"], float]) -> Spread:
         """The 90% interval of any figure, from what `measure` gives on each run. A run that lacks a word is counted."""
         if (found := spread(self, measure)) is None:

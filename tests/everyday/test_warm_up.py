@@ -1,0 +1,13 @@
+import numpy as np
+
+import wordkin
+from wordkin.table import search
+
+
+def test_a_warm_table_has_its_fast_search_and_the_same_answers(monkeypatch):
+    monkeypatch.setattr(search, "_NARROW_FROM", 1)
+    words, vectors = list(map(str, range(2000))), np.random.default_rng(0).normal(size=(2000, 16))
+    cold, warm = wordkin.Table(words, vectors), wordkin.Table(words, vectors).warm_up()
+    assert warm._queries._search._narrow is not None
+    assert warm.nearest("7").hits == cold.nearest("7").hits
+    assert cold._queries._search._narrow is None
