@@ -23,8 +23,9 @@ view = View(
     6,
     "Context",
     "A word changes with its sentence",
-    "A table gives “play” one row, whether it is a game or a drama. A transformer starts from such a row and redraws "
-    "it at each layer, from the words around it. So two uses can drift apart, and many uses sort into senses.",
+    "A table gives “grave” one row, whether it is a tomb or a manner. A transformer starts from such a row and "
+    "redraws it at each layer, from the words around it. So two uses can drift apart, and many uses sort into "
+    "senses.",
 )
 
 SEEDS = 3

@@ -5,7 +5,9 @@ import { card, chip, counted, fixed, h, whole } from "../lib/dom.js";
 import { form, marked, place } from "../lib/sentences.js";
 import { probeCard } from "./context/probe.js";
 
+// The first has two senses in the bundled plays as well.
 const EXAMPLES = {
+  grave: { word: "grave", first: "They laid flowers on his grave.", second: "The judge was a grave and silent man." },
   play: { word: "play", first: "The shortstop made a fine play to end the inning.", second: "Her new play opens on Broadway next week." },
   bank: { word: "bank", first: "We fished from the bank of the river.", second: "The bank refused to lend him money." },
   light: { word: "light", first: "The light of the moon filled the room.", second: "This bag is light enough to carry." },
@@ -15,7 +17,7 @@ const COUNTS = [[0, "as many as it finds"], ...[2, 3, 4, 5, 6].map((count) => [c
 const ORDINALS = ["first", "second"];
 
 export default function context(page) {
-  const state = page.state({ ...EXAMPLES.play, sought: EXAMPLES.play.word, count: 0 });
+  const state = page.state({ ...EXAMPLES.grave, sought: EXAMPLES.grave.word, count: 0 });
   const [layers, senses] = [page.output(), page.output()];
   const question = () => ({ model: model.value, word: state.word, first: state.first, second: state.second });
   let latest;
