@@ -14,8 +14,13 @@ Corpora = Annotated[
     list[str],
     Argument(metavar="CORPUS...", help="Text files, folders or globs, plain or compressed; - is standard input."),
 ]
-Field = Annotated[str | None, Option(help="The field or column with the text, in JSON Lines or CSV.")]
-Encoding = Annotated[str, Option(help="For files with no byte-order mark.")]
+Field = Annotated[
+    str | None,
+    Option(help="The field or column with the text, in JSON Lines or CSV. For a log of events: 'item by session'."),
+]
+Encoding = Annotated[
+    str, Option(help="For files with no byte-order mark. For only some files or folders: de=latin-1,old.txt=cp1251.")
+]
 Unit = Annotated[
     str,
     Option(

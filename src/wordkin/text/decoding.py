@@ -11,6 +11,7 @@ from typing import IO, Any, cast
 from xopen import xopen
 
 from wordkin.errors import WordkinError
+from wordkin.text.encodings import encoding_of, refuse_if_utf8, remedy_for
 from wordkin.text.paths import STANDARD_INPUT, Source
 
 BLOCK = 1 << 18  # bytes or characters: small enough to stay in the processor's cache from one step to the next
@@ -60,7 +61,8 @@ def read_blocks(
     """
     with open_bytes(source) as file:
         head = file.peek(4096)[:4096]
-        encoding = next((name for mark, name in _MARKS.items() if head.startswith(mark)), encoding)
+        marked = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None)
+        given, encoding = encoding, marked or encoding_of(source, encoding)
         if keep_all:
             encoding = encoding.removesuffix("-sig")
         elif is_kept(head):
@@ -76,20 +78,21 @@ def read_blocks(
         decoder: Any = codecs.getincrementaldecoder(encoding)()
         if not (keep_line_ends or keep_all):
             decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
-        line, data = 1, b"not the end"
+        line, data, unproven = 1, b"not the end", not (marked or keep_all)
         try:
             while data:
                 data = file.read(BLOCK)
+                if unproven and not data.isascii():
+                    unproven = False
+                    refuse_if_utf8(source, given, data)
                 if block := decoder.decode(data, final=not data):
                     line += block.count("\n")
                     yield block
         except UnicodeError as error:
             if isinstance(error, UnicodeDecodeError):
                 line += error.object[: error.start].decode(encoding, "replace").count("\n")
-            raise WordkinError(
-                f"{source}, line {line}: this is not valid {encoding.removesuffix('-sig').upper()}. Name the file's "
-                "encoding, such as --encoding latin-1, or cp1252 for Western text from Windows."
-            ) from error
+            name = encoding.removesuffix("-sig").upper()
+            raise WordkinError(f"{source}, line {line}: this is not valid {name}. {remedy_for(source)}") from error
 
 
 def is_kept(head: bytes) -> bool:

@@ -10,9 +10,12 @@ from typing import Any
 from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.output import PathLike
 from wordkin.text.decoding import NotTextError, lines_of, read_blocks
+from wordkin.text.encodings import encoding_rules
 from wordkin.text.outline import Outline
 from wordkin.text.paths import Source, find_sources
 from wordkin.text.records import RECORD_KINDS, read_field
+from wordkin.text.sequences import IdLists, Sequences, item_and_group
+from wordkin.text.splitting import Splitter
 from wordkin.text.wrapping import is_hard_wrapped, unwrap
 
 Text = PathLike | Iterable[PathLike] | Iterable[Iterable[str | int]]
@@ -37,10 +40,7 @@ class Reading:
             raise WordkinError(f"--unit must be one of {', '.join(UNITS)}, not {self.unit!r}.")
         if not callable(self.split) and self.split not in ("words", "whitespace"):
             raise WordkinError(f"--split must be words or whitespace (or a function, in Python), not {self.split!r}.")
-        try:
-            "".encode(self.encoding)
-        except (LookupError, ValueError) as error:
-            raise WordkinError(f"--encoding {self.encoding} is not known. Try latin-1, cp1252 or utf-16.") from error
+        encoding_rules(self.encoding)
 
 
 def read_items(text: Text, reading: Reading, verbatim: bool = False, outline: Outline | None = None) -> Iterator[Item]:
@@ -112,7 +112,9 @@ def _from_records(
 
 
 def _from_files(sources: list[Source], reading: Reading, verbatim: bool, outline: Outline | None) -> Iterator[Item]:
-    wrapped, not_text = [], []
+    wrapped, not_text, sequences = [], [], Sequences()
+    others, splits_text = outline.fields if outline else (), not (verbatim or callable(reading.split))
+    id_lists = IdLists(reading.field, Splitter(str(reading.split), reading.keep_case))
     for source in sources:
         has_records = reading.field is not None or source.kind in RECORD_KINDS
         blocks = read_blocks(source, reading.encoding, keep_line_ends=verbatim and not has_records)
@@ -124,8 +126,13 @@ def _from_files(sources: list[Source], reading: Reading, verbatim: bool, outline
             not_text.append(source)
             continue
         everything = itertools.chain([first], blocks)
+        if names := item_and_group(reading.field, first):
+            item, group = names
+            sequences.add(source, read_field(source, lines_of(everything), item, [*others, group]), group)
+            continue
         if has_records:
-            records = read_field(source, lines_of(everything), reading.field, outline.fields if outline else ())
+            records = read_field(source, lines_of(everything), reading.field, others)
+            records = id_lists.read(source, records) if splits_text else records
             yield from _from_records(str(source), records, reading, verbatim, outline)
             continue
         if outline and outline.fields:
@@ -142,6 +149,8 @@ def _from_files(sources: list[Source], reading: Reading, verbatim: bool, outline
             wrapped.append(source)
         yield from unwrap(everything) if detected or reading.unit == "paragraph" else everything
         yield "\n"
+    for file, records in sequences.by_file():
+        yield from _from_records(file, records, reading, verbatim, outline)
     if not_text:
         note(f"Skipped {counted(len(not_text), 'file')} with no plain text: {listed(not_text)}.")
     if wrapped:
