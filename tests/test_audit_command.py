@@ -78,7 +78,7 @@ def test_score_uses_men_by_default(shakespeare, shakespeare_file, tmp_path):
         (["audit", "one.wordkin", "questions.txt", "--csv", "questions.txt"], "also an input"),
         (["audit", "one.wordkin", "questions.txt", "--csv", "x", "--html", "./x"], "its own file"),
         (["score", "one.wordkin", "questions.txt"], "no rated pairs"),
-        (["score", "one.wordkin", "questions.txt", "--encoding", "klingon"], "not a text encoding"),
+        (["score", "one.wordkin", "questions.txt", "--encoding", "klingon"], "klingon is not known"),
     ],
 )
 def test_mistakes(folder, arguments, fragment):

@@ -33,6 +33,11 @@ def test_ids_stay_whole(tmp_path, join):
     assert lines == SESSIONS and "SKU-0.0" in notes
 
 
+def test_one_odd_record_changes_no_other(tmp_path):
+    path = write(tmp_path / "s.csv", ["items"], ["gift card"], *(["|".join(items)] for items in SESSIONS))
+    assert read(path, "items")[0] == [["gift card"], *SESSIONS]
+
+
 @pytest.mark.parametrize("text", ["In 1999, 2 of 3 left", "Title 1 | Site 2", "17 4 256"])
 def test_text_and_plain_numbers_stay_text(tmp_path, text):
     assert read(write(tmp_path / "t.csv", ["text"], [text], [text]), "text") == ([text + "\n"] * 2, "")

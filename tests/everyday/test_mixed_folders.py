@@ -3,7 +3,9 @@
 import pytest
 
 from wordkin import WordkinError
+from wordkin.text.forecast import estimated_tokens
 from wordkin.text.passages import read_passages
+from wordkin.text.paths import find_sources
 from wordkin.text.reading import Reading
 
 BOOKS = {
@@ -36,6 +38,10 @@ def read(encoding, corpus="books"):
 )
 def test_each_file_gets_its_own_encoding(rules):
     assert read(rules) == [text for text, _ in BOOKS.values()]
+
+
+def test_the_size_of_such_a_folder_can_be_foreseen():
+    assert estimated_tokens(find_sources(["books"]), Reading(encoding="de=latin-1,*.rus=cp1251")) == 4
 
 
 def test_the_refusal_gives_a_rule_for_the_file():

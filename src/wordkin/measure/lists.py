@@ -33,10 +33,6 @@ def read_list(source: Source, encoding: str, fewest_cells: int) -> list[Row]:
 
 def read_lines(source: Source, encoding: str, what: str) -> list[str]:
     """Every line, with comments left blank."""
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise WordkinError(f"{encoding!r} is not a text encoding. Try utf-8, latin-1 or cp1252.") from None
     lines = []
     for number, line in enumerate(lines_of(read_blocks(source, encoding)), 1):
         if number > MOST_LINES or len(line) > _LONGEST_LINE:

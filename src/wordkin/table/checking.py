@@ -23,8 +23,9 @@ class CheckedQueries(Queries):
         return [Queries(run, Finder(run)) for run in self.contents.replicas]
 
     def warm_up(self) -> None:
-        for queries in (super(), *self._runs):
-            queries.warm_up()
+        super().warm_up()
+        for run in self._runs:
+            run.warm_up()
 
     def cosine(self, first: Query, second: Query) -> Cosine:
         answer = super().cosine(first, second)

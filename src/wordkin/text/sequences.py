@@ -92,8 +92,7 @@ class IdLists:
 
 def _are_ids(parts: list[str]) -> bool:
     """Nearly every ID has a digit, and few words do."""
-    with_digit = sum(1 for part in parts if _DIGIT.search(part))
-    return with_digit > _MOSTLY * len(parts) and all(len(part.split()) == 1 for part in parts)
+    return sum(1 for part in parts if _DIGIT.search(part) and len(part.split()) == 1) > _MOSTLY * len(parts)
 
 
 def _parts(value: Value, separator: str | None) -> list[str]:
