@@ -47,8 +47,8 @@ class Entry:
     purpose: str
     name: str
 
-    def read(self) -> tuple[Arrays, Any] | None:
-        """The arrays are memory-mapped. None if the entry is missing or damaged."""
+    def read(self, is_use: bool = True) -> tuple[Arrays, Any] | None:
+        """The arrays are memory-mapped. None if the entry is missing or damaged. A use keeps it from being pruned."""
         try:
             data = map_file(path := cache_folder(self.purpose) / self.name)
             header, start = read_header(data)
@@ -58,7 +58,8 @@ class Entry:
                 return None
         except (OSError, *MALFORMED):
             return None
-        _mark_used(path)
+        if is_use:
+            _mark_used(path)
         return arrays, kept["about"]
 
     def write(self, arrays: Arrays, about: Any = None, *, what: str | None = None, prune: bool = True) -> bool:
@@ -76,6 +77,10 @@ class Entry:
                 note(f"{what} was not kept for next time: {reason}. WORDKIN_CACHE can name another cache folder.")
             return False
         return True
+
+    def make_room(self) -> None:
+        """Prune the other entries, after a write without `prune`."""
+        _make_room(cache_folder(self.purpose) / self.name)
 
     def remove(self) -> None:
         with contextlib.suppress(OSError, WordkinError):  # Windows keeps a file that is in use

@@ -1,6 +1,7 @@
 """The cache stays bounded, and whatever happens to it changes no answer."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from wordkin.output import replacing
 TABLE = wordkin.Table(["cat", "dog", "red"], [[1, 0, 0], [1, 1, 0], [0, 1, 2]])
 USERS = {
     "concordances": lambda: wordkin.concordance(TABLE, "a.txt").lines("dog").to_dict(),
+    "search": lambda: wordkin.search(TABLE, Path("a.txt"), "dog").hits,
 }
 ARRAYS = {"values": np.arange(10, dtype=np.int32), "flags": np.ones((2, 3), bool), "none": np.zeros(0, np.float32)}
 

@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from wordkin.context.encoding.extra import torch_device
 from wordkin.errors import WordkinError, listed
-from wordkin.output import PathLike
+from wordkin.output import PathLike, expanded
 from wordkin.results import Grid, Layout, Result, plain
 from wordkin.table.formats.tensors import MALFORMED, mapped_tensor, read_header, save_tensors
 
@@ -128,16 +127,16 @@ def character_ids(text: str, alphabet: str) -> NDArray[np.int32]:
 
 def is_character_model(path: PathLike) -> bool:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             return file.read(64)[8:].startswith(b'{"__metadata__":{"%s"' % _KEY.encode())
-    except (OSError, RuntimeError, ValueError):  # whoever opens it next says why
+    except (OSError, ValueError):  # whoever opens it next says why
         return False
 
 
 def load_character_model(path: PathLike) -> CharacterModel:
     if not is_character_model(path):
         raise WordkinError(f"{path} is not a character model. Make one with: wordkin charlm CORPUS -o MODEL")
-    data = Path(path).expanduser().read_bytes()
+    data = expanded(path).read_bytes()
     try:
         header, start = read_header(data)
         about = json.loads(header.pop("__metadata__")[_KEY])

@@ -1,18 +1,14 @@
 """What a cosine means nothing above: that of words, or sentences, that have nothing to do with each other."""
 
-import contextlib
-import json
 from collections.abc import Callable
 
 import numpy as np
 import xxhash
 
 from wordkin import __version__
-from wordkin.cache import cache_folder
+from wordkin.cache import Entry
 from wordkin.context.encoding.pieces import Floats, Ints
 from wordkin.context.encoding.pooling import unit
-from wordkin.errors import WordkinError
-from wordkin.output import replacing
 
 # Written for this purpose: each on a subject of its own. They give some 30,000 pairs of words.
 SENTENCES = (
@@ -52,10 +48,8 @@ def mean_cosine(vectors: Floats, *groupings: Ints) -> float:
 
 def remembered(key: object, work_out: Callable[[], list[float]]) -> list[float]:
     """Baselines are kept between runs, because they take longer than the comparison that they stand beside."""
-    name = xxhash.xxh3_128_hexdigest(repr((key, __version__, SENTENCES)).encode())
-    with contextlib.suppress(OSError, ValueError, TypeError):
-        return [float(figure) for figure in json.loads((cache_folder("models") / name).read_bytes())]
-    figures = work_out()
-    with contextlib.suppress(WordkinError), replacing(cache_folder("models") / name) as draft:
-        draft.write_text(json.dumps(figures))
+    entry = Entry("models", xxhash.xxh3_128_hexdigest(repr((key, __version__, SENTENCES)).encode()))
+    if kept := entry.read():
+        return list(kept[1])
+    entry.write({}, figures := work_out())
     return figures

@@ -1,15 +1,15 @@
 """A pretrained model's settings and weights."""
 
-import contextlib
 import json
 from pathlib import Path
 from typing import Any
 
 import xxhash
 
-from wordkin.cache import cache_folder
+from wordkin.cache import Entry
 from wordkin.errors import WordkinError, note
 from wordkin.hub import PREFIX, model_file
+from wordkin.output import expanded
 
 
 class ModelFiles:
@@ -40,19 +40,17 @@ class ModelFiles:
     def has(self, name: str) -> bool:
         """The hub is asked once for each revision, so that a cached model opens without the network."""
         if not self.model.startswith(PREFIX):
-            return (Path(self.model).expanduser() / name).is_file()
+            return (expanded(self.model) / name).is_file()
         revision = model_file(self.model, "config.json").parent
-        absent = xxhash.xxh3_128_hexdigest(bytes(revision / name))
-        with contextlib.suppress(WordkinError):
-            if not (revision / name).exists() and (cache_folder("models") / absent).exists():
-                return False
+        absent = Entry("models", xxhash.xxh3_128_hexdigest(bytes(revision / name)))
+        if not (revision / name).exists() and absent.read():
+            return False
         try:
             return bool(model_file(self.model, name))
         except WordkinError as error:
             cause = error.__cause__ and error.__cause__.__cause__
             if error.__cause__ is None or getattr(getattr(cause, "response", None), "status_code", 0) == 404:
-                with contextlib.suppress(WordkinError, OSError):
-                    (cache_folder("models") / absent).touch()
+                absent.write({})
             else:
                 note(f"Could not ask huggingface.co whether {self.model} has {name}, and went on without it.")
             return False

@@ -9,10 +9,11 @@ import numpy as np
 import xxhash
 
 from wordkin import __version__
+from wordkin.cache import Arrays
 from wordkin.context.encoding.batches import runs_of
 from wordkin.context.encoding.encoder import Encoder
 from wordkin.context.encoding.pieces import Floats
-from wordkin.context.searching.store import Arrays, Store, digest, text_keys
+from wordkin.context.searching.store import Store, digest, text_keys
 from wordkin.context.static import StaticModel
 from wordkin.context.words import split_sentences
 from wordkin.errors import WordkinError, note

@@ -1,29 +1,23 @@
-"""Passages' vectors, kept between runs in one folder for each model.
+"""Passages' vectors, kept between runs.
 
 A vector is found by the hash of its text, in whichever file has it. Files are written whole and never changed, so
 a run can be stopped at any moment, and several can share the folder without a lock.
 """
 
-import contextlib
 import secrets
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from wordkin.cache import cache_folder
+from wordkin.cache import Arrays, Entry, entries
 from wordkin.context.encoding.pieces import Floats
-from wordkin.table.formats.tensors import MALFORMED, map_file, mapped_tensor, read_header, save_tensors
 from wordkin.table.matrix import spans
 
 VERSION = 1
 """Raise it when the files change, or the vector that a text gets."""
-_TYPES = {"F32": "<f4", "I64": "<i8", "U8": "u1"}
-
-Arrays = dict[str, NDArray[Any]]
+_PURPOSE = "search"
 
 
 def digest(*parts: object) -> str:
@@ -37,11 +31,11 @@ def text_keys(texts: list[bytes]) -> NDArray[np.bytes_]:
 class Store:
     def __init__(self, model: str, corpus: str) -> None:
         """`model` stands for all that a vector depends on; `corpus` for a corpus's names, whatever it holds today."""
-        self._folder, self._prefix = cache_folder("search"), f"{digest(VERSION, model)[:16]}-"
+        self._prefix = f"{digest(VERSION, model)[:16]}-"
         self._own = f"{self._prefix}{corpus[:16]}-"
 
     def open(self, state: str) -> Arrays | None:
-        return _read(self._folder / f"{self._own}{state}.safetensors")
+        return kept[0] if (kept := self._entry(state).read()) else None
 
     def fill(self, keys: NDArray[np.bytes_], vectors: Floats) -> NDArray[np.bool_]:
         """Copy in the vectors that are kept anywhere, and say which those were."""
@@ -57,36 +51,25 @@ class Store:
         return known
 
     def keep_part(self, keys: NDArray[np.bytes_], vectors: Floats) -> None:
-        self._write(f"part-{secrets.token_hex(8)}", {"keys": keys.view(np.uint8), "vectors": vectors})
+        part: Arrays = {"keys": keys.view(np.uint8), "vectors": vectors}
+        self._entry(f"part-{secrets.token_hex(8)}").write(part, prune=False)
 
     def keep(self, state: str, arrays: Arrays) -> None:
         """It replaces this corpus's earlier files, and any other that holds no vector of its own."""
-        path, keys = self._write(state, arrays), arrays["keys"].view("S16")
+        entry, keys = self._entry(state), arrays["keys"].view("S16")
+        if not entry.write(arrays, what="The search index", prune=False):
+            return
         contained = [
-            other for other, held in self._files() if other != path and np.isin(held["keys"].view("S16"), keys).all()
+            other for other, held in self._files() if other != entry and np.isin(held["keys"].view("S16"), keys).all()
         ]
-        for other in {*contained, *self._folder.glob(f"{self._own}*")} - {path}:
-            with contextlib.suppress(OSError):  # Windows refuses while another search reads it
-                other.unlink()
+        for other in {*contained, *entries(_PURPOSE, self._own)} - {entry}:
+            other.remove()
+        entry.make_room()
 
-    def _write(self, name: str, arrays: Arrays) -> Path:
-        path = self._folder / f"{self._own}{name}.safetensors"
-        save_tensors(path, arrays, "wordkin-index", {"version": VERSION})
-        return path
+    def _entry(self, name: str) -> Entry:
+        return Entry(_PURPOSE, f"{self._own}{name}.safetensors")
 
-    def _files(self) -> Iterator[tuple[Path, Arrays]]:
-        for path in sorted(self._folder.glob(f"{self._prefix}*")):
-            if arrays := _read(path):
-                yield path, arrays
-
-
-def _read(path: Path) -> Arrays | None:
-    """None if the file is gone or cut off: what it held is then made again."""
-    try:
-        data = map_file(path)
-        header, start = read_header(data)
-        del header["__metadata__"]
-        arrays = {name: mapped_tensor(data, start, entry, _TYPES[entry["dtype"]]) for name, entry in header.items()}
-        return arrays if len(arrays["keys"]) == 16 * len(arrays["vectors"]) > 0 else None
-    except (OSError, *MALFORMED):
-        return None
+    def _files(self) -> Iterator[tuple[Entry, Arrays]]:
+        for entry in entries(_PURPOSE, self._prefix):
+            if kept := entry.read(is_use=False):
+                yield entry, kept[0]
