@@ -1,8 +1,9 @@
 """Times every feature through the library, the command and the page, beside its peer. The worst ratio comes first.
 
-    python benchmarks/everything.py [FEATURE...] [--large MB] [--cold] [--folder KEEP_INPUTS_HERE]
+    python benchmarks/everything.py [FEATURE...] [--large MB] [--cold] [--peers PYTHON] [--folder INPUTS]
 
-The inputs are the last 0.1, 1 and 10 MB of wiki-2. Peers need: pip install fasttext gigabpe gigatoken
+The inputs are the last 0.1, 1 and 10 MB of wiki-2. Peers need the test extra, and fasttext, gigabpe and gigatoken.
+gigatoken installs a Numba extension that slows every start, so `--peers` can name another environment's Python.
 Each figure is one run with no index or map kept from before. `--cold` also times a first run ever, which compiles.
 """
 
@@ -63,7 +64,8 @@ def make_inputs(folder, size):
 
 
 class Bench:
-    def __init__(self, folder, large):
+    def __init__(self, folder, large, peers):
+        self.peers = peers
         self.folders, self.large = {size: folder / size for size in SIZES}, large
         for size, share in SIZES.items():
             if not self.folders[size].exists():  # in a process of its own, since a child's peak starts at its parent's
@@ -72,13 +74,13 @@ class Bench:
     def filled(self, text, size):
         return text.replace("{points}", str(round(self.large * SIZES[size] / 2000)))
 
-    def python(self, code, sizes, prelude=""):
+    def python(self, code, sizes, prelude="", python=sys.executable):
         """The process, and the seconds of the timed part at each size."""
         parts = [self.filled(code, size).rpartition(" >> ")[::2] for size in sizes]
         jobs = [
             (str(self.folders[size]), prelude + before, work) for size, (before, work) in zip(sizes, parts, strict=True)
         ]
-        run = run_process(sys.executable, "-c", TIMER, json.dumps(jobs))
+        run = run_process(python, "-c", TIMER, json.dumps(jobs))
         return run, json.loads(run.output.splitlines()[-1])
 
     def command(self, line, size, cold=False):
@@ -92,7 +94,7 @@ class Bench:
         ours = [tiny, large, *(run.seconds for run in runs)]
         row = {"ours": ours, "growth": large / tenth, "mb": runs[1].peak_mb, "ratios": [], "page": []}
         if feature.peer:
-            theirs = [self.python(feature.peer[1], [size]) for size in ("tiny", "large")]
+            theirs = [self.python(feature.peer[1], [size], python=self.peers) for size in ("tiny", "large")]
             seconds = [inner for _, (inner,) in theirs] + [run.seconds for run, _ in theirs]
             row["ratios"] = [peer / own for peer, own in zip(seconds, ours, strict=True)]
         return row | {"cold": self.command(feature.command, "tiny", cold=True).seconds if cold else None}
@@ -151,10 +153,11 @@ def main():
     parser.add_argument("features", nargs="*", default=list(FEATURES), help="; ".join(FEATURES))
     parser.add_argument("--large", type=float, default=10)
     parser.add_argument("--cold", action="store_true")
+    parser.add_argument("--peers", default=sys.executable)
     parser.add_argument("--folder", type=Path)
     arguments, rows = parser.parse_args(), {}
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench((arguments.folder or Path(scratch)).resolve(), arguments.large * 1e6)
+        bench = Bench((arguments.folder or Path(scratch)).resolve(), arguments.large * 1e6, arguments.peers)
         for name in arguments.features:
             try:
                 rows[name] = bench.measure(FEATURES[name], arguments.cold)

@@ -7,7 +7,7 @@ import wordkin
 from wordkin import WordkinError
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordkin.WordkinWarning")
-OPTIONS = {"dim": 33, "epochs": 4, "window": 7, "negative": 12, "sample": 0.001}
+OPTIONS = {"dim": 33, "epochs": 12, "window": 7, "negative": 12, "sample": 0.001}
 
 
 @pytest.fixture(scope="module")
