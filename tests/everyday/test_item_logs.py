@@ -33,6 +33,12 @@ def test_ids_stay_whole(tmp_path, join):
     assert lines == SESSIONS and "SKU-0.0" in notes
 
 
+def test_ids_in_plain_text_get_the_remedy(tmp_path):
+    (path := tmp_path / "s.txt").write_text("\n".join(map(" ".join, SESSIONS)))
+    assert "--split whitespace" in read(path, None, unit="line")[1]
+    assert read(path, None, split="whitespace")[1] == ""
+
+
 def test_one_odd_record_changes_no_other(tmp_path):
     path = write(tmp_path / "s.csv", ["items"], ["gift card"], *(["|".join(items)] for items in SESSIONS))
     assert read(path, "items")[0] == [["gift card"], *SESSIONS]

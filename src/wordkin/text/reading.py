@@ -145,6 +145,8 @@ def _from_files(sources: list[Source], reading: Reading, verbatim: bool, outline
         if verbatim:
             yield from itertools.chain(everything, [""])
             continue
+        if splits_text:
+            id_lists.check_plain_text(source, first)
         if detected := reading.unit == "auto" and reading.split != "whitespace" and is_hard_wrapped(first):
             wrapped.append(source)
         yield from unwrap(everything) if detected or reading.unit == "paragraph" else everything

@@ -12,6 +12,7 @@ from wordkin.text.splitting import Splitter
 
 _BY = " by "
 _SAMPLE = 200  # records
+_FEWEST_PLAIN = 50  # tokens
 _MOSTLY = 0.9
 _SEPARATORS = "|", ";", ",", None  # None is white space
 _DIGIT = re.compile(r"\d")
@@ -69,6 +70,13 @@ class IdLists:
         if not self._found:
             return records
         return ((line, _parts(value, self._separator), others) for line, value, others in records)
+
+    def check_plain_text(self, source: Source, head: str) -> None:
+        """Plain text is always split as the options say, so here the user must be told."""
+        sample, first, self._decided = head[:2_000], not self._decided, True
+        ids = sample.split()
+        if first and len(ids) >= _FEWEST_PLAIN and _are_ids(ids) and ids != self._splitter.words(sample):
+            note(f"{source} seems to hold IDs, such as {ids[0]!r:.60}. To keep them whole, pass --split whitespace.")
 
     def _decide(self, source: Source, values: list[Value]) -> None:
         self._decided, texts = True, [value[:10_000] for value in values if isinstance(value, str)]
