@@ -1,6 +1,7 @@
 """Imports run one way, and a query loads nothing heavy."""
 
 import ast
+import re
 import subprocess
 import sys
 
@@ -21,6 +22,14 @@ def test_no_package_imports_a_later_one():
                         (path.name, name.name) for name in node.names if f"{prefix}{name.name}.".startswith(later)
                     ]
     assert wrong == []
+
+
+def test_every_package_has_its_place_and_foundations_import_none():
+    source = ROOT / "src/wordkin"
+    assert {path.parent.name for path in source.glob("*/__init__.py")} == {*LAYERS, "data"}
+    foundations = [path for path in source.glob("*.py") if path.stem not in ("__init__", "__main__", "demo")]
+    layered = re.compile(rf"^\s*(from|import) wordkin\.({'|'.join(LAYERS)})\b", re.MULTILINE)
+    assert [path.name for path in foundations if layered.search(path.read_text("utf-8"))] == []
 
 
 def test_a_query_does_not_load_the_compiler(shakespeare_file):
