@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import TypeVar, overload
 
 import numpy as np
@@ -10,28 +10,22 @@ from numpy.typing import NDArray
 
 from wordkin.errors import counted, listed
 from wordkin.results import Grid, Identifier, Layout, Records, Result, plain
+from wordkin.table.hits import (
+    CheckedHit,
+    Hit,
+    are_checked,
+    check_cells,
+    check_header,
+    check_notes,
+    record_columns,
+    record_rows,
+)
 from wordkin.table.uncertainty import Spread
 
-TOP = 10
 _SHOWN_NUMBERS = 6
 _SHOWN_QUERIES = 20
 
 Item = TypeVar("Item")
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    word: str
-    score: float
-
-
-@dataclass(frozen=True, slots=True)
-class CheckedHit(Hit):
-    """A hit from a table that has runs."""
-
-    spread: Spread
-    in_top_ten: int
-    """How many of the runs have the word among their first ten."""
 
 
 @dataclass(frozen=True)
@@ -87,12 +81,12 @@ class Neighbours(_Listing[Hit]):
         return self.hits
 
     def layout(self) -> Layout:
-        rows = [(rank, hit.word, hit.score, *_check_cells(hit)) for rank, hit in enumerate(self.hits, 1)]
-        grid = Grid(rows, ("", f"nearest to {self.query}", "cosine", *_check_header(self.hits)))
-        return [grid, *_check_notes(self.hits), *map(str, self.composed)]
+        rows = [(rank, hit.word, hit.score, *check_cells(hit)) for rank, hit in enumerate(self.hits, 1)]
+        grid = Grid(rows, ("", f"nearest to {self.query}", "cosine", *check_header(self.hits)))
+        return [grid, *check_notes(self.hits), *map(str, self.composed)]
 
     def records(self) -> Records:
-        return _columns(self.hits), _ranked(self.hits)
+        return record_columns(self.hits), record_rows(self.hits)
 
 
 @dataclass(frozen=True, repr=False)
@@ -113,12 +107,12 @@ class NeighbourLists(_Listing[Neighbours]):
             for near in self.lists[:_SHOWN_QUERIES]
         ]
         rest = len(self.lists) - len(rows)
-        title = "nearest" + ", and the runs that have each in their top ten" * _are_checked(self._all_hits())
+        title = "nearest" + ", and the runs that have each in their top ten" * are_checked(self._all_hits())
         return [Grid(rows, ("query", title)), *[f"And {rest:,} more."] * bool(rest)]
 
     def records(self) -> Records:
-        columns = ("number", "query", *_columns(self._all_hits()))
-        rows = [(number, near.query, *row) for number, near in enumerate(self.lists) for row in _ranked(near.hits)]
+        columns = ("number", "query", *record_columns(self._all_hits()))
+        rows = [(number, near.query, *row) for number, near in enumerate(self.lists) for row in record_rows(near.hits)]
         return columns, [(*row, *[None] * (len(columns) - len(row))) for row in rows]
 
     def _all_hits(self) -> list[Hit]:
@@ -138,7 +132,7 @@ class OddOneOut(Result):
         return [f"The odd one out is {self.word!r}. {self.votes or ''}".rstrip(), grid, *map(str, self.composed)]
 
     def records(self) -> Records:
-        return _columns(self.hits), _ranked(self.hits)
+        return record_columns(self.hits), record_rows(self.hits)
 
 
 @dataclass(frozen=True, repr=False)
@@ -170,12 +164,12 @@ class Analogy(Result):
     composed: tuple[Composed, ...] = ()
 
     def layout(self) -> Layout:
-        figures = ("cosine", *_check_header(self.allowed))
+        figures = ("cosine", *check_header(self.allowed))
 
         def cells(hit: Hit | None) -> tuple[object, ...]:
             if hit is None:
                 return (None,) * (1 + len(figures))
-            return hit.word + " *" * (hit.word in self.inputs), hit.score, *_check_cells(hit)
+            return hit.word + " *" * (hit.word in self.inputs), hit.score, *check_cells(hit)
 
         pairs = itertools.zip_longest(self.excluded, self.allowed)
         rows = [(rank, *cells(left), "", *cells(right)) for rank, (left, right) in enumerate(pairs, 1)]
@@ -188,13 +182,15 @@ class Analogy(Result):
             self.expression,
             grid,
             verdict,
-            *_check_notes([*self.excluded, *self.allowed]),
+            *check_notes([*self.excluded, *self.allowed]),
             *map(str, self.composed),
         ]
 
     def records(self) -> Records:
         rules = {"excluded": self.excluded, "allowed": self.allowed}
-        return ("inputs", *_columns(self.allowed)), [(rule, *row) for rule in rules for row in _ranked(rules[rule])]
+        return ("inputs", *record_columns(self.allowed)), [
+            (rule, *row) for rule in rules for row in record_rows(rules[rule])
+        ]
 
 
 @dataclass(frozen=True, repr=False)
@@ -225,38 +221,3 @@ class Lookup(Result):
 
 def table_size(words: int, dim: int) -> str:
     return f"{counted(words, 'word')} × {counted(dim, 'dimension')} = {counted(words * dim, 'parameter')}"
-
-
-def _are_checked(hits: Sequence[Hit]) -> bool:
-    return any(isinstance(hit, CheckedHit) for hit in hits)
-
-
-def _columns(hits: Sequence[Hit]) -> tuple[str, ...]:
-    return ("rank", "word", "score", *("mean", "low", "high", "runs", "lacking", "in_top_ten") * _are_checked(hits))
-
-
-def _ranked(hits: Sequence[Hit]) -> list[tuple[object, ...]]:
-    def checks(hit: Hit) -> tuple[object, ...]:
-        return (*astuple(hit.spread), hit.in_top_ten) if isinstance(hit, CheckedHit) else ()
-
-    return [(rank, hit.word, hit.score, *checks(hit)) for rank, hit in enumerate(hits, 1)]
-
-
-def _check_header(hits: Sequence[Hit]) -> tuple[str, ...]:
-    return ("90% interval", "in top ten") * _are_checked(hits)
-
-
-def _check_cells(hit: Hit) -> tuple[str, ...]:
-    if not isinstance(hit, CheckedHit):
-        return ()
-    lacking = f" ({hit.spread.lacking} lack)" * bool(hit.spread.lacking)
-    return hit.spread.span(), f"{hit.in_top_ten:>{len(str(hit.spread.runs))}} of {hit.spread.runs}{lacking}"
-
-
-def _check_notes(hits: Sequence[Hit]) -> list[str]:
-    spreads = [hit.spread for hit in hits if isinstance(hit, CheckedHit)]
-    if not spreads:
-        return []
-    lacking = ' "lack" counts the runs with no vector for that word, or for one in the query.'
-    text = f"Intervals and counts are over {spreads[0].runs} runs on documents drawn with replacement."
-    return [text + lacking * any(spread.lacking for spread in spreads)]

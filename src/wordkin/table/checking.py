@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from wordkin.table.answers import TOP, Analogy, CheckedHit, Cosine, Hit, Neighbours, OddOneOut, Votes
+from wordkin.table.answers import Analogy, Cosine, Neighbours, OddOneOut, Votes
 from wordkin.table.finding import Finder
+from wordkin.table.hits import TOP, CheckedHit, Hit
 from wordkin.table.queries import Aim, Queries, Query, Within, many
 from wordkin.table.uncertainty import COSINES, ask_each, summarise
 from wordkin.table.words import ChosenWords

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordkin.errors import WordkinError, counted, listed, note
-from wordkin.table.answers import Analogy, Composed, Cosine, Hit, Neighbours, OddOneOut
+from wordkin.table.answers import Analogy, Composed, Cosine, Neighbours, OddOneOut
 from wordkin.table.contents import Contents
 from wordkin.table.expression import format_expression, parse_expression
 from wordkin.table.finding import Finder, Found
+from wordkin.table.hits import Hit
 from wordkin.table.search import Search, cosines
 
 Item = TypeVar("Item")

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.table.answers import TOP
 from wordkin.table.contents import Contents
+from wordkin.table.hits import TOP
 from wordkin.table.runs import Band
 from wordkin.table.search import Search
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from wordkin.context.encoding.pieces import Span
 from wordkin.errors import counted
 from wordkin.results import Grid, Layout, Records, Result
-from wordkin.table.answers import Hit
+from wordkin.table.hits import Hit
 from wordkin.text.outline import place_text
 
 FEW_USES = 20

@@ -19,8 +19,8 @@ from wordkin.context.words import WORDS
 from wordkin.errors import UnknownWordError, WordkinError, note
 from wordkin.output import PathLike
 from wordkin.progress import Reporter, silent
-from wordkin.table.answers import Hit
 from wordkin.table.files import load
+from wordkin.table.hits import Hit
 from wordkin.table.queries import at_least_one
 from wordkin.table.table import Table
 from wordkin.text.reading import Reading, Text

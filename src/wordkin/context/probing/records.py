@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wordkin.errors import counted, listed
 from wordkin.results import Grid, Layout, Records, Result
-from wordkin.table.answers import Hit
+from wordkin.table.hits import Hit
 
 ENOUGH = 20
 """A mean of fewer occurrences says more about their sentences than about the word."""

@@ -10,7 +10,8 @@ from wordkin.measure.reports.figures import Figure
 from wordkin.measure.reports.methods import describe_table
 from wordkin.measure.reports.report import Report
 from wordkin.results import Layout
-from wordkin.table.answers import Analogy, CheckedHit, Cosine, Hit, NeighbourLists, Neighbours
+from wordkin.table.answers import Analogy, Cosine, NeighbourLists, Neighbours
+from wordkin.table.hits import CheckedHit, Hit
 from wordkin.table.table import Table
 from wordkin.table.uncertainty import Spread
 
