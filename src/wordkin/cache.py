@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 
 from wordkin.errors import WordkinError, note
 from wordkin.output import expanded
-from wordkin.table.formats.tensors import MALFORMED, map_file, mapped_tensor, read_header, save_tensors
+from wordkin.tensors import MALFORMED, map_file, mapped_tensor, read_header, save_tensors
 
 MOST_BYTES = 4 << 30
 MOST_DAYS = 30

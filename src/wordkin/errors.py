@@ -1,6 +1,7 @@
 """What goes wrong, in words that name the place and the remedy."""
 
 import contextlib
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
@@ -10,6 +11,10 @@ _COLLECTED: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 class WordkinError(ValueError):
     """Something about the input or the settings that the user can put right."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows: the message says it all."""
+        return [f"{type(self).__name__}: {self}"]
 
 
 class UnknownWordError(WordkinError, KeyError):
@@ -29,9 +34,17 @@ class WordkinWarning(UserWarning):
 
 def note(message: str) -> None:
     if (notes := _COLLECTED.get()) is None:
-        warnings.warn(message, WordkinWarning, stacklevel=2)
+        warnings.warn(message, WordkinWarning, stacklevel=_depth_of_caller())
     else:
         notes.append(message)
+
+
+def _depth_of_caller() -> int:
+    """So that a note points at the user's own line."""
+    depth, frame = 1, sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("wordkin."):
+        depth, frame = depth + 1, frame.f_back
+    return depth
 
 
 @contextlib.contextmanager

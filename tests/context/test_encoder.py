@@ -15,7 +15,8 @@ import wordkin
 from wordkin.context.averaging import average_words, find_occurrences
 from wordkin.context.encoding.pieces import Pieces
 from wordkin.context.encoding.windows import windows_of
-from wordkin.context.words import split_sentences, word_spans
+from wordkin.context.words import split_sentences
+from wordkin.text.splitting import word_spans
 
 TEXTS = ["bank by the bank", "She sat on the unshaded riverbank, at the café.", "Go.", "A red cat sat down"]
 

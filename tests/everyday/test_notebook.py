@@ -1,6 +1,7 @@
 """What Jupyter is given to show."""
 
 import numpy as np
+import pytest
 
 import wordkin
 from wordkin.table.uncertainty import Spread
@@ -27,3 +28,12 @@ def test_a_map_has_its_caption_once():
 
 def test_an_interval_is_shown_in_words():
     assert "90% interval 0.100 to 0.300" in Spread(0.2, 0.1, 0.3, 5, 0)._repr_html_()
+
+
+def test_notes_and_errors_point_at_the_users_own_line(shakespeare):
+    with pytest.warns(wordkin.WordkinWarning) as caught:
+        shakespeare.subset(["king", "laptop"])
+    assert caught[0].filename == __file__
+    with pytest.raises(wordkin.UnknownWordError) as raised:
+        shakespeare.nearest("kingg")
+    assert raised.value._render_traceback_() == [f"UnknownWordError: {raised.value}"]

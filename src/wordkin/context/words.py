@@ -8,15 +8,10 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from wordkin.context.encoding.pieces import Span
-from wordkin.text.splitting import Splitter, _patterns
+from wordkin.text.splitting import Splitter, word_spans
 
 WORDS = Splitter("words")
 _TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Col|Lt|Capt|Rev|No|Co|Inc|Ltd|vs|cf|ca|al|Fig|Vol|Nr|bzw"
-
-
-def word_spans(text: str) -> list[Span]:
-    """The words that training would find."""
-    return [match.span() for match in _patterns()[0].finditer(text) if match[0] != "\n"]
 
 
 def words_in(text: str, splitter: Splitter = WORDS) -> list[tuple[str, Span]]:

@@ -7,9 +7,9 @@ from wordkin.hub import is_model
 from wordkin.output import PathLike, expanded
 from wordkin.table.contents import Contents
 from wordkin.table.formats import native, transformer
-from wordkin.table.formats.tensors import map_file
 from wordkin.table.queries import at_least_one
 from wordkin.table.table import Table
+from wordkin.tensors import map_file
 
 
 def load(path: PathLike, limit: int | None = None, *, labels: PathLike | None = None) -> Table:

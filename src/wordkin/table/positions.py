@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from wordkin.errors import WordkinError
 from wordkin.hub import model_file
 from wordkin.output import PathLike
-from wordkin.table.formats.tensors import MALFORMED, map_file, mapped_tensor, read_header
-from wordkin.table.formats.transformer import _TYPES, _as_float32
+from wordkin.table.formats.transformer import TYPES, as_float32
+from wordkin.tensors import MALFORMED, map_file, mapped_tensor, read_header
 
 _NAMES = (".wpe.weight", ".position_embeddings.weight")
 _COUNT_FROM_PADDING = ("roberta", "xlm-roberta", "camembert", "mpnet", "longformer", "data2vec-text", "esm")
@@ -44,7 +44,7 @@ def model_positions(model: PathLike) -> Positions | None:
             return None
         data = map_file(model_file(model, Path(names[name]).name) if is_index else path)
         header, start = read_header(data)
-        vectors = _as_float32(mapped_tensor(data, start, header[name], _TYPES[header[name]["dtype"]]))
+        vectors = as_float32(mapped_tensor(data, start, header[name], TYPES[header[name]["dtype"]]))
         config = json.loads(model_file(model, "config.json").read_bytes())
         unused = config.get("pad_token_id", 1) + 1 if config.get("model_type") in _COUNT_FROM_PADDING else 0
     except WordkinError:

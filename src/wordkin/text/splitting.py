@@ -31,6 +31,11 @@ def _patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
     return regex.compile(word, regex.V1), regex.compile(invisible, regex.V1)
 
 
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Where the words are that `--split words` finds."""
+    return [match.span() for match in _patterns()[0].finditer(text) if match[0] != "\n"]
+
+
 @dataclass(frozen=True)
 class Splitter:
     """How text becomes words.

@@ -15,7 +15,7 @@ from safetensors import SafetensorError, safe_open
 from wordkin import __version__
 from wordkin.errors import WordkinError, note
 from wordkin.output import PathLike
-from wordkin.table.formats.tensors import save_tensors
+from wordkin.tensors import save_tensors
 from wordkin.text.documents import Documents
 from wordkin.training.epochs import Position
 from wordkin.training.settings import option

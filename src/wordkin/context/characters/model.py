@@ -14,7 +14,7 @@ from wordkin.context.encoding.extra import torch_device
 from wordkin.errors import WordkinError, listed
 from wordkin.output import PathLike, expanded
 from wordkin.results import Grid, Layout, Result, plain
-from wordkin.table.formats.tensors import MALFORMED, mapped_tensor, read_header, save_tensors
+from wordkin.tensors import MALFORMED, mapped_tensor, read_header, save_tensors
 
 if TYPE_CHECKING:
     from wordkin.context.encoding.encoder import Encoder

@@ -11,8 +11,8 @@ from wordkin.context.encoding.encoder import Encoder, is_readable
 from wordkin.context.encoding.pieces import Floats, Pieces
 from wordkin.context.encoding.pooling import Pooling, unit
 from wordkin.context.static import StaticModel
-from wordkin.context.words import word_spans
 from wordkin.errors import WordkinError
+from wordkin.text.splitting import word_spans
 
 # The layers that the bert-score package uses, by the last part of a model's name
 _SCORING_LAYERS = {

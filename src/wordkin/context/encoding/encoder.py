@@ -11,9 +11,10 @@ from wordkin.context.encoding.batches import runs_of, token_states
 from wordkin.context.encoding.network import Network
 from wordkin.context.encoding.pieces import Floats, Ints, Pieces, Span, Tokenizer
 from wordkin.context.encoding.pooling import Pooling, unit
-from wordkin.context.words import WORDS, word_spans
+from wordkin.context.words import WORDS
 from wordkin.errors import WordkinError
 from wordkin.progress import Progress, Reporter, silent
+from wordkin.text.splitting import word_spans
 
 Layers = int | Iterable[int] | None
 """One layer, several, or None for all. 0 is the embeddings, and -1 the last."""

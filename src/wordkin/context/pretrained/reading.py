@@ -9,7 +9,7 @@ from wordkin.context.pretrained.files import ModelFiles
 from wordkin.context.pretrained.stages import read_pooling
 from wordkin.context.pretrained.tokenizer import PretrainedTokenizer
 from wordkin.errors import WordkinError
-from wordkin.table.formats.tensors import MALFORMED
+from wordkin.tensors import MALFORMED
 
 _SMALLEST_WINDOW = 8
 

@@ -14,12 +14,12 @@ from wordkin.errors import WordkinError, listed
 from wordkin.output import PathLike
 from wordkin.results import plain
 from wordkin.table.contents import Contents
-from wordkin.table.formats.tensors import MALFORMED, mapped_tensor, read_header, save_tensors
 from wordkin.table.matrix import StoredMatrix, block_count, checksums
 from wordkin.table.origin import Growth, Origin
 from wordkin.table.runs import Band, Replica, Resampling, Runs
 from wordkin.table.subwords import Subwords
 from wordkin.table.words import PackedWords
+from wordkin.tensors import MALFORMED, mapped_tensor, read_header, save_tensors
 from wordkin.text.account import Account
 from wordkin.text.phrases import Phrases
 from wordkin.text.splitting import SPLITS, Splitter

@@ -11,10 +11,10 @@ from wordkin.errors import WordkinError, counted, listed
 from wordkin.hub import model_file
 from wordkin.output import PathLike
 from wordkin.table.contents import Contents
-from wordkin.table.formats.tensors import MALFORMED, map_file, mapped_tensor, read_header
 from wordkin.table.matrix import Matrix, spans
 from wordkin.table.pieces import Tokenizer
 from wordkin.table.words import ListedWords
+from wordkin.tensors import MALFORMED, map_file, mapped_tensor, read_header
 
 # How the families of models end the name of their input table, most telling first
 _NAMES = (
@@ -29,7 +29,7 @@ _NAMES = (
     "embedding.weight",
     "embeddings",
 )
-_TYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "BF16": "<u2"}
+TYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "BF16": "<u2"}
 
 
 def read(model: PathLike, limit: int | None) -> Contents:
@@ -42,7 +42,7 @@ def read(model: PathLike, limit: int | None) -> Contents:
         oddities.append(f"Left out {counted(len(stored) - size, 'row')} at the end, for which there is no token.")
     elif len(stored) < size:
         oddities.append(f"The tokenizer has {counted(size - len(stored), 'more token')} than the model has rows.")
-    vectors = _as_float32(stored[:size][:limit])
+    vectors = as_float32(stored[:size][:limit])
     if not all(np.isfinite(vectors[span]).all() for span in spans(*vectors.shape)):
         raise WordkinError(f"The input table of {model} holds NaN or infinite values. Fetch or save it again.")
     words = ListedWords(tokens.get(row, f"<no token {row}>") for row in range(len(vectors)))
@@ -58,9 +58,9 @@ def _input_table(model: PathLike) -> NDArray[Any]:
         data = map_file(path)
         header, start = read_header(data)
         entry = header[_table_name(model, list(header))]
-        if entry["dtype"] not in _TYPES or len(entry["shape"]) != 2 or 0 in entry["shape"]:
+        if entry["dtype"] not in TYPES or len(entry["shape"]) != 2 or 0 in entry["shape"]:
             raise WordkinError(f"The input table of {model} is no matrix of floats. Use a model that is not quantised.")
-        return mapped_tensor(data, start, entry, _TYPES[entry["dtype"]])
+        return mapped_tensor(data, start, entry, TYPES[entry["dtype"]])
     except WordkinError:
         raise
     except MALFORMED as error:
@@ -74,7 +74,7 @@ def _table_name(model: PathLike, names: list[str]) -> str:
     raise WordkinError(f"{model} has no table of token vectors under a known name. It has {listed(names, 4)}.")
 
 
-def _as_float32(stored: NDArray[Any]) -> NDArray[np.float32]:
+def as_float32(stored: NDArray[Any]) -> NDArray[np.float32]:
     """A copy, because training may write the file again while the table is in use."""
     if stored.dtype != np.uint16:
         with np.errstate(over="ignore"):

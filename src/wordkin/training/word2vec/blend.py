@@ -58,4 +58,5 @@ def _centred_units(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """Of equal length, so that the cosine of two joined vectors is the mean of the halves' cosines."""
     vectors -= vectors[:_CENTRED_ON].mean(axis=0, dtype=np.float64).astype(np.float32)
     lengths = np.sqrt(2 * np.square(vectors).sum(axis=1, keepdims=True))
-    return np.divide(vectors, lengths, out=vectors, where=lengths > 0)
+    np.divide(vectors, lengths, out=vectors, where=lengths > 0)
+    return vectors
