@@ -40,11 +40,11 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse now, before a long job, an output that cannot be written or that would destroy an input."""
     with _draft(path) as (_, target):
-        if target.exists() and any(_is_read(target, expanded(source)) for source in inputs):
+        if target.exists() and any(is_read(target, expanded(source)) for source in inputs):
             raise WordkinError(f"{path} is also an input, and would be overwritten. Choose another output name.")
 
 
-def _is_read(file: Path, source: Path) -> bool:
+def is_read(file: Path, source: Path) -> bool:
     """`source` may be the file itself, standard input, a member of the file as a zip, or a model's folder."""
     with contextlib.suppress(OSError, ValueError):
         if source == Path("-"):

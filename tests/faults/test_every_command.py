@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from support import DATA
 from typer.testing import CliRunner
 
 import wordkin
@@ -49,7 +50,7 @@ READERS = [
     "charlm X -o out",
     "probe m.wordkin X 'king - man + woman' --expect queen",
 ]
-READERS_OF_ANY_TEXT = ["bpe train X -o out", "bpe decode t.json X.npy"]
+READERS_OF_ANY_TEXT = ["encode X -o out", "bpe train X -o out", "bpe decode t.json X.npy"]
 NOT_TEXT = {
     "noise": random.Random(1).randbytes(3000),
     "spreadsheet": b"PK\x03\x04" + bytes(100),
@@ -62,6 +63,7 @@ USELESS_TEXT = {"empty": b"", "web page": b"<!DOCTYPE html>\n", "nested": b'{"te
 WRITERS = {
     f"train a.txt -o OUT.wordkin {SMALL}": "a.txt",
     f"train b.txt --holdout a.txt -o OUT.bin.gz {SMALL}": "a.txt",
+    "encode a.txt -o OUT.corpus": "a.txt",
     "convert v.zip/v.txt OUT.txt --to glove": "v.zip",
     "convert v.tsv OUT.tsv": "v.metadata.tsv",
     "convert m.wordkin OUT.wordkin": "m.wordkin",
@@ -154,6 +156,19 @@ def test_a_failing_disk_leaves_the_earlier_output(line, monkeypatch):
 def test_an_output_never_replaces_an_input(line, source):
     arguments = [f"./{source}" if argument.startswith("OUT") else argument for argument in shlex.split(line)]
     assert "also an input" in refusal(arguments)
+
+
+def test_runs_are_never_lost():
+    shutil.copy(DATA / "format-1-runs.wordkin", "runs.wordkin")
+    assert "lose its runs" in refusal(["train", "a.txt", "--from", "runs.wordkin", "-o", "./runs.wordkin"])
+    assert "no place for --runs" in refusal(["train", "a.txt", "--runs", "2", "-o", "out.txt"])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there, any ~name is a user's home")
+def test_a_name_may_start_with_a_tilde():
+    wordkin.encode("a.txt", "~draft.corpus")
+    wordkin.train("~draft.corpus", output="~draft.wordkin", dim=8, epochs=1, threads=1)
+    assert wordkin.load("~draft.wordkin").dim == 8
 
 
 @pytest.mark.parametrize("name", ["o.wordkin", "o.txt", "o.bin", "o.tsv", "o.txt.gz", "o.bin.xz", "o.bin.zst"])

@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 
 from wordkin import __version__
 from wordkin.errors import WordkinError, note
-from wordkin.output import PathLike
+from wordkin.output import PathLike, expanded
 from wordkin.tensors import save_tensors
 from wordkin.text.documents import Documents
 from wordkin.training.epochs import Position
@@ -131,7 +131,7 @@ class Saving:
 
 def checkpoint_path(output: PathLike, run: int = 0) -> Path:
     """Run 0 is the model itself, and the others are its replicas."""
-    path = Path(output).expanduser()
+    path = expanded(output)
     return path.with_name(path.name + f".run{run}" * bool(run) + ".checkpoint")
 
 

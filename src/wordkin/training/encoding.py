@@ -1,12 +1,11 @@
 """Reads a text once, and keeps it encoded for any number of runs."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from wordkin.errors import WordkinError, listed
 from wordkin.machine import require_disk
-from wordkin.output import PathLike, check_output
+from wordkin.output import PathLike, check_output, expanded
 from wordkin.progress import Reporter, silent
 from wordkin.results import Grid, Layout, Result
 from wordkin.simd.jit import announce_compiling
@@ -47,7 +46,7 @@ def encode(
     if kept := Kept.among(sources):
         raise WordkinError(f"{kept.path} is already encoded. Give it to wordkin train.")
     check_output(output, [source for source in sources if source.named or not Kept.among([Source(source.path)])])
-    path = Path(output).expanduser().resolve()
+    path = expanded(output).resolve()
     require_disk(4 * estimated_tokens(sources, reading), path.parent, "The encoded corpus", "Write it elsewhere.")
     with announce_compiling(progress), connect(cluster, None) as machines:
         spread = machines.map if machines else None

@@ -11,7 +11,7 @@ import xxhash
 
 from wordkin.errors import WordkinError, listed, note
 from wordkin.machine import bytes_in, require_disk, usable_threads
-from wordkin.output import PathLike, check_output
+from wordkin.output import PathLike, check_output, expanded, is_read
 from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.table.contents import Contents
@@ -73,10 +73,10 @@ def train(
     _check_saving(output, resume, checkpoint_every)
     check_runs(runs, document, from_model is not None)
     if output is not None:
-        _check_output(output, files_of(text) + files_of(holdout), tokenizer)
+        _check_output(output, files_of(text) + files_of(holdout), tokenizer, runs)
     earlier = None
     if from_model is not None:
-        earlier = Earlier.of((from_model if isinstance(from_model, Table) else load(from_model)).contents)
+        earlier = _earlier(from_model, output)
         reading, given = earlier.reading(reading), earlier.settings(given)
         given.pop("shards", None)
     settings = choose_settings(**given)
@@ -149,16 +149,27 @@ def sort_options(options: dict[str, Any]) -> tuple[Reading, dict[str, Any]]:
     return reading, {name: value for name, value in options.items() if name not in for_reading}
 
 
-def _check_output(output: PathLike, texts: list[Source], tokenizer: "Tokenizer | PathLike | None") -> None:
+def _check_output(output: PathLike, texts: list[Source], tokenizer: "Tokenizer | PathLike | None", runs: int) -> None:
     """A model that was only found in a corpus's folder is an earlier output, and may be replaced."""
     inputs: list[PathLike] = [source for source in texts if source.named or source.kind != ".wordkin"]
     check_output(output, [*inputs, tokenizer] if isinstance(tokenizer, str | os.PathLike) else inputs)
-    kind_to_write(Path(output), None)
+    if kind_to_write(Path(output), None) != NATIVE and runs:
+        raise WordkinError(f"{output} has no place for --runs. Write a .wordkin file, and then use wordkin convert.")
+
+
+def _earlier(model: Table | PathLike, output: PathLike | None) -> Earlier:
+    """A model may be trained further in place, unless that would lose its runs."""
+    if isinstance(model, Table):
+        return Earlier.of(model.contents)
+    contents = load(model).contents
+    if contents.runs and output is not None and is_read(expanded(output), expanded(model)):
+        raise WordkinError(f"Training {model} further in place would lose its runs. Choose another output name.")
+    return Earlier.of(contents)
 
 
 def _foresee_output(output: PathLike, corpus: Corpus, settings: Settings, runs: int) -> None:
     """A .wordkin file has the contexts and replicas too, which lack some words. Compressed sizes are not known."""
-    path = Path(output).expanduser().resolve()
+    path = expanded(output).resolve()
     tables = 2 + runs / 2 if kind_to_write(path, None) == NATIVE else 0 if packing_of(path) else 1
     remedy = "Free some space, write it elsewhere, or raise --min-count."
     require_disk(4 * tables * len(corpus.words) * settings.dim, path.parent, "The model", remedy)
