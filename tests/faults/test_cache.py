@@ -15,6 +15,7 @@ TABLE = wordkin.Table(["cat", "dog", "red"], [[1, 0, 0], [1, 1, 0], [0, 1, 2]])
 USERS = {
     "concordances": lambda: wordkin.concordance(TABLE, "a.txt").lines("dog").to_dict(),
     "search": lambda: wordkin.search(TABLE, Path("a.txt"), "dog").hits,
+    "maps": lambda: wordkin.word_map(TABLE).points.tolist(),
 }
 ARRAYS = {"values": np.arange(10, dtype=np.int32), "flags": np.ones((2, 3), bool), "none": np.zeros(0, np.float32)}
 

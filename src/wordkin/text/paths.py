@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordkin.errors import WordkinError
-from wordkin.output import PathLike
+from wordkin.output import PathLike, expanded
 
 STANDARD_INPUT = Path("-")
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
@@ -37,7 +37,7 @@ def find_sources(names: Iterable[PathLike]) -> list[Source]:
 
 
 def _expand(name: str) -> list[Source]:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser refuses a name such as ~draft.txt)
+    path = expanded(name)
     if name == "-":
         return [Source(STANDARD_INPUT)]
     if name and os.path.exists(path):  # noqa: PTH110 (Path.exists refuses a name that is too long)

@@ -1,15 +1,15 @@
 """What the page may open: the models and corpora named at the start, the bundled ones, and a few known downloads."""
 
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from wordkin import __version__, hub
-from wordkin.cache import cache_folder
+from wordkin.cache import cache_folder, made_once
 from wordkin.context.characters.model import is_character_model
 from wordkin.data import SHAKESPEARE
 from wordkin.errors import WordkinError, collected_notes
+from wordkin.output import expanded
 from wordkin.progress import Reporter
 from wordkin.table.files import load
 from wordkin.table.table import Table
@@ -87,13 +87,15 @@ def bundled_model() -> Model:
 
 def open_table(model: Model, report: Reporter) -> Table:
     """The bundled text's table is trained the first time, and kept."""
-    if model.name == BUNDLED and not Path(model.source).exists():
+
+    def make() -> None:
         from wordkin.training.train import train
 
         corpus = bundled_corpus()
         with collected_notes():  # they are about our text, not the user's
             train(corpus.files, progress=report, **_BUNDLED_SETTINGS, **corpus.reading).save(model.source)
-    return load(model.source)
+
+    return made_once(Path(model.source), make, load) if model.name == BUNDLED else load(model.source)
 
 
 def is_fetched(model: Model, file: str) -> bool:
@@ -106,7 +108,7 @@ def _kind_of(name: str) -> Kind:
     if hub.is_model(name):
         hub.model_file(name, "tokenizer.json")
         return "transformer"
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser refuses a name such as ~draft.txt)
+    path = expanded(name)
     if path.is_file():
         if path.suffix.lower() in (".json", ".tiktoken"):
             return "tokenizer"

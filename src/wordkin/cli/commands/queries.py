@@ -1,6 +1,5 @@
 """Commands that ask a table something."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
@@ -9,6 +8,7 @@ import wordkin
 from wordkin.cli.options import AsJson, Limit, Model, Top
 from wordkin.cli.saving import CsvFile, FigureFile, HtmlFile, Saving
 from wordkin.cli.terminal import show
+from wordkin.output import expanded
 
 if TYPE_CHECKING:
     from wordkin.measure.reports.answers import Answer
@@ -137,4 +137,4 @@ def _choices(within: str | None) -> int | list[str] | None:
     if "," in within and not file_of(within):
         return read_words(within, "--within")
     # Each line is one token as it stands, since a tokenizer's may hold commas and spaces.
-    return [line for line in lines_of(read_blocks(Source(Path(within).expanduser()))) if line.strip(" \t")]
+    return [line for line in lines_of(read_blocks(Source(expanded(within)))) if line.strip(" \t")]

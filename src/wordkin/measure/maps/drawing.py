@@ -1,18 +1,14 @@
 """The numbers of one map, the measuring of its distortion, and the cache that keeps them."""
 
-import zipfile
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from wordkin.cache import cache_folder
-from wordkin.errors import WordkinError, note
+from wordkin.cache import Entry
 from wordkin.measure.maps.neighbours import Nearest, Points, Vectors, other_than_itself, units
 from wordkin.measure.similarity.spearman import spearman
-from wordkin.output import replacing
 from wordkin.table.matrix import spans
 
 _METHOD = 2  # raise this whenever the same vectors would give other numbers
@@ -63,22 +59,11 @@ class Cached:
     def __init__(self, vectors: Vectors, seed: int) -> None:
         digest = xxhash.xxh3_128(f"{_METHOD} {seed} {vectors.shape}".encode())
         digest.update(np.ascontiguousarray(vectors).data)
-        self._name = f"{digest.hexdigest()}.npz"
+        self._entry = Entry("maps", f"{digest.hexdigest()}.map")
 
     def read(self) -> Drawing | None:
-        try:
-            with self._path().open("rb") as file, np.load(file) as stored:
-                drawing = Drawing(**stored)
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):  # not there, or damaged
-            return None
-        return drawing._replace(correlation=float(drawing.correlation))
+        return Drawing(**kept[0], correlation=kept[1]) if (kept := self._entry.read()) else None
 
     def write(self, drawing: Drawing) -> None:
-        try:
-            with replacing(self._path()) as draft, draft.open("wb") as file:
-                np.savez(file, **drawing._asdict())
-        except WordkinError as error:
-            note(f"The map was not kept for next time. {error}")
-
-    def _path(self) -> Path:
-        return cache_folder("maps") / self._name
+        arrays = drawing._asdict()
+        self._entry.write(arrays, float(arrays.pop("correlation")), what="The map")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import wordkin
-from wordkin.cache import cache_folder
+from wordkin.cache import cache_folder, made_once
 from wordkin.errors import WordkinError
 from wordkin.progress import Reporter
 from wordkin.web import offers
@@ -104,9 +104,8 @@ def _character_model(call: Call, seed: int) -> "Encoder":
     """Trained the first time, and kept."""
 
     def make(report: Reporter) -> "Encoder":
-        if not character_file(seed).exists():
-            wordkin.charlm(offers.bundled_corpus().files, character_file(seed), seed=seed, progress=report)
-        return wordkin.load_encoder(character_file(seed))
+        text, path = offers.bundled_corpus().files, character_file(seed)
+        return made_once(path, lambda: wordkin.charlm(text, path, seed=seed, progress=report), wordkin.load_encoder)
 
     call.require_context()
     return call.job(("characters", seed), f"Training a character model on Shakespeare, seed {seed}", make)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 import wordkin
-from wordkin.cache import cache_folder
+from wordkin.cache import cache_folder, made_once
 from wordkin.errors import collected_notes
 from wordkin.progress import Reporter, silent
 from wordkin.table.table import Table
@@ -62,10 +62,11 @@ def _opened(call: Call, model: str) -> tuple["Table | Encoder", str]:
     path, text = cache_folder("workbench") / f"shakespeare-{wordkin.__version__}-all.wordkin", offers.bundled_corpus()
 
     def make(report: Reporter) -> Table:
-        if not path.exists():
+        def train() -> None:
             with collected_notes():  # they are about our text, not the user's
                 wordkin.train(text.files, min_count=1, progress=report, **text.reading).save(path)
-        return wordkin.load(path)
+
+        return made_once(path, train, wordkin.load)
 
     table = call.job(("every word",), "Training on Shakespeare, rare words included", make, queued=False)
     return table, offers.short_path(path)
