@@ -182,3 +182,9 @@ def test_a_write_that_the_system_cuts_short(name):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert f"Cannot write {name}: File too large" in message
+
+
+@pytest.mark.parametrize("line", ["audit m.wordkin X", "map m.wordkin --words X", "compare m.wordkin --pairs X"])
+def test_an_endless_line_is_refused_before_its_end(line):
+    Path("X").write_bytes(gzip.compress(b"a" * 1_000_000) * 12 + b"never reached")
+    assert "X, line 1" in refusal(shlex.split(line))

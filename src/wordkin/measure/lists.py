@@ -13,8 +13,8 @@ from wordkin.text.records import read_rows
 MOST_LINES = 1_000_000
 _LONGEST_LINE = 100_000
 _HEAD_LINES = 200
-# "#tag" is a word, and a lone "#" may name a column. "sep=;" is a hint for Excel.
-_COMMENT = re.compile(r' *"?#+( +[^\s,;|]| *$)|sep=.$')
+# "#tag" is a word, and a lone "#" may name a column. "sep=;" is a hint for Excel, and ``` is Markdown's fence.
+_COMMENT = re.compile(r' *"?#+( +[^\s,;|]| *$)|sep=.$|```\w* *$')
 
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
@@ -34,7 +34,7 @@ def read_list(source: Source, encoding: str, fewest_cells: int) -> list[Row]:
 def read_lines(source: Source, encoding: str, what: str) -> list[str]:
     """Every line, with comments left blank."""
     lines = []
-    for number, line in enumerate(lines_of(read_blocks(source, encoding)), 1):
+    for number, line in enumerate(lines_of(read_blocks(source, encoding), _LONGEST_LINE), 1):
         if number > MOST_LINES or len(line) > _LONGEST_LINE:
             raise WordkinError(
                 f"{source}, line {number}: {what} may have {MOST_LINES:,} lines of {_LONGEST_LINE:,} characters. "

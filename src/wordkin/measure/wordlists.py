@@ -19,7 +19,7 @@ _MARKS = "\t;,|"
 _TYPED_MARKS = re.compile("[,;\t\n，、،]")
 _HEADERS = {"word", "words", "term", "terms", "token", "tokens"}
 _HEAD_ROWS = 5
-_FENCE_OR_RULE = re.compile(r"\s*(```\w*|~~~\w*|[|: ]*-{3,}[-|: ]*)\s*")
+_RULE = re.compile(r"[|:\s]*-{3}[-|:\s]*")
 _BULLET = re.compile(r"\s*([-*+•]|\d{1,6}[.)])[ \t]+(?=\S)")
 _TOTAL = re.compile(r"(Grand )?Total:?|(GRAND )?TOTAL:?")
 _NUMBER = re.compile(r"[-+]?[\d.,]+%?")
@@ -87,7 +87,7 @@ def _from_file(source: Source, encoding: str) -> list[str]:
 
 def _without_markdown(lines: list[str]) -> list[str]:
     """A list pasted from notes or a chat. Marks are bullets only if every line has one, but for a first."""
-    lines = ["" if _FENCE_OR_RULE.fullmatch(line) else line for line in lines]
+    lines = ["" if _RULE.fullmatch(line) else line for line in lines]
     filled = [line for line in lines if line.strip()]
     if len(filled) < 2 or not all(map(_BULLET.match, filled[1:])) or _NUMBER.fullmatch(filled[-1].split()[-1]):
         return lines

@@ -113,14 +113,17 @@ def utf8(block: str) -> bytes:
         raise WordkinError(f"The text has half of a surrogate pair, after {near!a}. Repair or remove it.") from error
 
 
-def lines_of(blocks: Iterable[str]) -> Iterator[str]:
-    """Whole lines, without their ends."""
+def lines_of(blocks: Iterable[str], longest: int = sys.maxsize) -> Iterator[str]:
+    """Whole lines, without their ends. It may stop within one that is over `longest`: the caller must refuse that."""
     unfinished: list[str] = []
+    held = 0
     for block in blocks:
         *whole, rest = block.split("\n")
         if whole:
-            whole[0], unfinished = "".join([*unfinished, whole[0]]), []
+            whole[0], unfinished, held = "".join([*unfinished, whole[0]]), [], 0
             yield from whole
         unfinished.append(rest)
+        if (held := held + len(rest)) > longest:
+            break
     if last := "".join(unfinished):
         yield last

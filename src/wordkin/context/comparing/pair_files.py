@@ -14,7 +14,7 @@ from wordkin.text.paths import Source, find_sources
 from wordkin.text.reading import Reading
 from wordkin.text.records import DELIMITERS, read_rows
 
-MOST_LINES = 1_000_000
+MOST_LINES, LONGEST_LINE = 1_000_000, 10_000_000
 _HEAD_LINES, _TITLE_LINES = 200, 8
 _TEXT = r"(?:text|sentence|sent|question|string|s|q)[ _-]?"
 _FIRST = re.compile(rf"{_TEXT}[1a]|first|left|premise|cand(idate)?|prediction|hyp", re.IGNORECASE)
@@ -48,8 +48,10 @@ def read_pairs(path: PathLike, columns: Sequence[str | int] | str | None, encodi
     if more:
         raise WordkinError(f"{path} is {1 + len(more):,} files. Name the one with the pairs.")
     lines = []
-    for line in lines_of(read_blocks(source, Reading(encoding=encoding).encoding)):
+    for line in lines_of(read_blocks(source, Reading(encoding=encoding).encoding), LONGEST_LINE):
         lines.append(line)
+        if len(line) > LONGEST_LINE:
+            raise WordkinError(f"{source}, line {len(lines)}: over {LONGEST_LINE:,} characters. Put one pair a line.")
         if len(lines) > MOST_LINES:
             raise WordkinError(f"{source} has over {MOST_LINES:,} lines. Split it, or check that it is the right file.")
     wanted = [str(name).strip() for name in (columns.split(",") if isinstance(columns, str) else columns or ())]
