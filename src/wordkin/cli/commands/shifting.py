@@ -73,8 +73,10 @@ def shift(
     saving = Saving(csv, html, figure).check([*find_sources(corpora), *filter(None, map(file_of, (words, toward)))])
     with progress_display() as report:
         result = wordkin.shift(*corpora, progress=report, **options)
-    show(result, as_json)  # first, so that a file that cannot be written does not lose the work
-    saving.write(result)
+    try:  # neither a file that cannot be written nor a closed pipe may lose the work
+        saving.write(result)
+    finally:
+        show(result, as_json)
 
 
 _NOT_FOR_THE_LIBRARY = ("corpora", "csv", "html", "figure", "as_json")
