@@ -188,3 +188,8 @@ def test_a_write_that_the_system_cuts_short(name):
 def test_an_endless_line_is_refused_before_its_end(line):
     Path("X").write_bytes(gzip.compress(b"a" * 1_000_000) * 12 + b"never reached")
     assert "X, line 1" in refusal(shlex.split(line))
+
+
+def test_an_encoded_corpus_cannot_be_cited():
+    wordkin.encode("a.txt", "a.corpus")
+    assert "only word IDs" in refusal(["why", "m.wordkin", "king", "queen", "--corpus", "a.corpus"])
