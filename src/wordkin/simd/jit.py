@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 from numba.extending import intrinsic, overload, register_jitable
 
 from wordkin.progress import COMPILING, Progress, Reporter
@@ -21,14 +21,30 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Numba's own fails on a full disk, and for good on a file that a power cut left empty."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # a damaged file can raise any kind
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with contextlib.suppress(OSError, EOFError):
+            super().save_overload(*arguments)
+
+
 def kernel(function: Function) -> Function:
     """Compile an entry point that Python calls, and keep the machine code on disk."""
     # Numba only notices edits to a kernel's own file. The name picks the cache file, so it carries the rest.
     function.__qualname__ += "_" + _sources_stamp(function.__module__)
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither the package nor the user's cache folder is writable
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
+        compiled._cache = _Cache(function)  # what cache=True does
+    return cast(Function, compiled)
 
 
 def part(function: Function) -> Function:
