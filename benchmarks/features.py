@@ -98,7 +98,7 @@ FEATURES = {
         ("gensim", KEYED.format("rows") + " >> keyed.most_similar(['w1', 'w3'], ['w2'])"),
     ),
     "audit": Feature(
-        f"{MODEL} >> wordkin.audit(table)",
+        f"{MODEL} >> wordkin.audit(table, SHARED + '/eval/google/questions-words.txt')",
         "audit model.wordkin",
         on_page("neighbours/audit"),
         (
@@ -107,7 +107,7 @@ FEATURES = {
         ),
     ),
     "score": Feature(
-        f"{MODEL} >> wordkin.score(table)",
+        f"{MODEL} >> wordkin.score(table, MEN)",
         "score model.wordkin",
         peer=("gensim", KEYED.format("model") + " >> keyed.evaluate_word_pairs(MEN, delimiter=' ')"),
     ),

@@ -1,6 +1,7 @@
 """The wordkin command: arguments in, results out. Each command imports what it needs only when it runs."""
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -46,6 +47,8 @@ def main() -> None:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
     except MemoryError:
         _fail("Out of memory. Close other programs, or ask for a smaller table.")
+    finally:
+        gc.freeze()  # or the exit waits while every object of Numba or torch is searched for cycles
 
 
 def _fail(message: str) -> None:

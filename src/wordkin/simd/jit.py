@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload, register_jitable
 
 from wordkin.progress import COMPILING, Progress, Reporter
@@ -24,9 +25,11 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """Numba's own fails on a full disk, and for good on a file that a power cut left empty."""
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without first importing all that the compiler knows, SciPy included: that takes 0.4 s, and is not needed."""
+        rtsys.initialize(context)
         try:
-            return super().load_overload(*arguments)
+            return self._load_overload(signature, context)
         except Exception:  # a damaged file can raise any kind
             with contextlib.suppress(OSError):
                 self.flush()

@@ -109,8 +109,8 @@ def _whole_text(corpus: Text, reading: Reading) -> str:
     return text
 
 
-def _scored_windows(ids: NDArray[np.int32], most: int = 8_192) -> list[NDArray[np.int32]]:
-    """Batches of windows that predict each character once; of a very long text, a million characters spread over it."""
+def _scored_windows(ids: NDArray[np.int32], most: int = 1_024) -> list[NDArray[np.int32]]:
+    """Batches of windows that predict each character once; of a long text, 131,072 characters spread over it."""
     whole = np.lib.stride_tricks.sliding_window_view(ids, WINDOW + 1)[::WINDOW]
     rest = ids[len(whole) * WINDOW :]
     whole = whole[:: math.ceil(len(whole) / most)]

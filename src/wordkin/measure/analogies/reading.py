@@ -40,7 +40,7 @@ class _OddOneOutError(WordkinError):
 
 def read_questions(questions: QuestionSource, encoding: str = "utf-8") -> Questions:
     if questions is None:
-        return Questions("the Google analogy set", _file_categories(Source(GOOGLE_ANALOGIES), "utf-8"))
+        return _google()
     if not isinstance(questions, str | os.PathLike):
         groups = questions if isinstance(questions, Mapping) else {"questions": questions}
         return Questions("the list", [_given_category(str(name), items) for name, items in groups.items()])
@@ -58,6 +58,11 @@ def read_questions(questions: QuestionSource, encoding: str = "utf-8") -> Questi
     if skipped:
         note(f"Not read as questions: {listed(skipped)}.")
     return Questions(os.fspath(questions), categories)
+
+
+@functools.cache
+def _google() -> Questions:
+    return Questions("the Google analogy set", _file_categories(Source(GOOGLE_ANALOGIES), "utf-8"))
 
 
 def _given_category(name: str, items: Written) -> Category:

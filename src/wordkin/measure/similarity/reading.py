@@ -1,5 +1,6 @@
 """Rated word pairs from MEN, WordSim-353, SimLex-999, a spreadsheet's export or a Python list."""
 
+import functools
 import math
 import os
 import re
@@ -38,7 +39,7 @@ class Pairs:
 
 def read_pairs(pairs: PairSource, column: Column | None, words: Sequence[Column] | str | None, encoding: str) -> Pairs:
     if pairs is None:
-        return _from_file(Source(MEN), "MEN", column, words, "utf-8")
+        return _men() if column is None and words is None else _from_file(Source(MEN), "MEN", column, words, "utf-8")
     if isinstance(pairs, str | os.PathLike):
         source, *more = find_sources([pairs])
         if more:
@@ -56,6 +57,11 @@ def read_pairs(pairs: PairSource, column: Column | None, words: Sequence[Column]
         found.words.append((first, second))
         found.ratings.append(float(rating))
     return found
+
+
+@functools.cache
+def _men() -> Pairs:
+    return _from_file(Source(MEN), "MEN", None, None, "utf-8")
 
 
 def _from_file(

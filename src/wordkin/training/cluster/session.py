@@ -15,7 +15,6 @@ from wordkin.errors import WordkinError, collected_notes, note
 from wordkin.machine import usable_threads
 from wordkin.scratch import Mapped, Scratch
 from wordkin.text.corpus import Corpus
-from wordkin.training.cluster.joining import joined
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
@@ -104,6 +103,8 @@ def connect(address: str | None, threads: int | None) -> Iterator[Cluster | None
     if address is None:
         yield None
         return
+    from wordkin.training.cluster.joining import joined
+
     with joined(address, usable_threads(threads)) as ray:
         cluster = Cluster(ray, None if threads == -1 else threads)
         try:
