@@ -23,9 +23,10 @@ from wordkin.table.words import PackedWords
 from wordkin.text.account import Account
 from wordkin.text.corpus import Corpus, select
 from wordkin.text.documents import find_documents, outline_for
+from wordkin.text.kept import Kept
 from wordkin.text.outline import Lines
 from wordkin.text.passages import read_passages
-from wordkin.text.reading import Reading, Text
+from wordkin.text.reading import Reading, Text, files_of
 from wordkin.training.preparing import Preparer
 from wordkin.training.settings import choose_settings
 
@@ -35,6 +36,8 @@ _LEEWAY = 0.1
 
 def build(recipe: Recipe, text: Text, names: list[str], report: Reporter) -> Index:
     """`text` is read twice or more. `names` are those of its files."""
+    if kept := Kept.among(files_of(text)):
+        raise WordkinError(f"Lines cannot be cited from {kept.path}, which holds only word IDs. Give the text itself.")
     reading, origin = recipe.reading, recipe.contents.origin
     with announce_compiling(report):
         with collected_notes() as notes:

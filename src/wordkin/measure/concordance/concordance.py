@@ -20,7 +20,6 @@ from wordkin.table.queries import at_least_one
 from wordkin.table.table import Table
 from wordkin.table.words import PackedWords
 from wordkin.text.account import Account
-from wordkin.text.kept import Kept
 from wordkin.text.paths import STANDARD_INPUT
 from wordkin.text.phrases import JOINER
 from wordkin.text.reading import Reading, Text, files_of
@@ -209,8 +208,6 @@ def concordance(
     for source in sources:
         if source.path == STANDARD_INPUT or not source.path.is_file():
             raise WordkinError(f"Lines cannot be cited from {source}, which is not a file. Save the text to one.")
-    if kept := Kept.among(sources):
-        raise WordkinError(f"Lines cannot be cited from {kept.path}, which holds only word IDs. Give the text itself.")
     names, stamp = list(map(str, sources)), stamp_of(sources)
     # Text from Python and a splitting function have no name by which to know them again.
     path = place_for(sources, recipe.identity()) if sources and not callable(recipe.reading.split) else None
