@@ -152,3 +152,9 @@ def test_damage_is_refused_or_harmless(toy_model_file, place, change, cut):
         assert "damaged" in str(error)
     else:
         assert model.digest() == load_character_model(toy_model_file).digest()
+
+
+def test_opening_it_as_a_table_points_to_distill(tmp_path):
+    (tmp_path / "m").write_bytes(lzma.decompress((DATA / "format-1.charlm.xz").read_bytes()))
+    with pytest.raises(wordkin.WordkinError, match=r"is a character model.*wordkin distill"):
+        wordkin.load(tmp_path / "m")

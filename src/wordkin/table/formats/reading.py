@@ -13,6 +13,7 @@ from wordkin.table.matrix import reuse_scratch_memory
 _PICKLE = re.compile(rb"\x80[\x02-\x05][c\x95}\](]|ccopy_reg\n")
 _OTHER_FILES = {
     rb"\x93NUMPY": "is a NumPy array, which has no words. In Python: wordkin.Table(words, numpy.load(path))",
+    rb'.{8}\{"__metadata__":\{"wordkin\.charlm"': "is a character model. Make a table of it with: wordkin distill",
     rb'.{5}\0\0\0\{"': "is a safetensors file, or a .wordkin file whose start is damaged. Give a model's whole folder.",
     rb"version https://git-lfs": "is only a Git LFS pointer. Fetch the file itself with: git lfs pull",
     rb"(?i:\s*<(!doctype |html))": "is a web page. The download probably failed: fetch the file again.",
