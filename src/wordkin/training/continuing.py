@@ -18,7 +18,7 @@ from wordkin.text.reading import Reading
 from wordkin.training.settings import option
 
 _FIXED = ("method", "dim", "min_n", "max_n", "buckets", "phrases", "phrase_scorer", "phrase_threshold", "phrase_passes")
-_CHOSEN_AFRESH = ("epochs", "sample", "runs", "document")
+_CHOSEN_AFRESH = ("epochs", "sample", "runs", "document", "shards")
 
 
 @dataclass(frozen=True)

@@ -67,18 +67,18 @@ def train(
     the corpus, so that the machines of a Ray `cluster` can train one model together.
     """
     reading, given = sort_options(options)
-    if kept := Kept.among(files_of(text)):
+    sources = files_of(text)
+    if kept := Kept.among(sources):
         reading = kept.reading(reading)
     most_threads, threads, budget = threads, usable_threads(threads), None if memory is None else bytes_in(memory)
     _check_saving(output, resume, checkpoint_every)
     check_runs(runs, document, from_model is not None)
     if output is not None:
-        _check_output(output, files_of(text) + files_of(holdout), tokenizer, runs)
+        _check_output(output, sources + files_of(holdout), tokenizer, runs)
     earlier = None
     if from_model is not None:
         earlier = _earlier(from_model, output)
         reading, given = earlier.reading(reading), earlier.settings(given)
-        given.pop("shards", None)
     settings = choose_settings(**given)
     if memory is not None and settings.method != "glove":
         raise WordkinError("--memory only applies to --method glove; the others need just their table. Leave it out.")

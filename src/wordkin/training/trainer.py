@@ -52,6 +52,7 @@ class Trainer(Protocol):
     def rows(self) -> Rows: ...
 
 
-def epochs_for(tokens: int, usual: int) -> int:
+def epochs_for(tokens: int, method: str) -> int:
     """A small corpus needs more passes, far more than it needs anything else."""
+    usual = 15 if method == "glove" else 5
     return min(max(round(usual * math.sqrt(10_000_000 / tokens)), usual), 40 * usual)

@@ -66,8 +66,7 @@ class Study:
             yield Vectors(table, np.array([rows.get(word, -1) for word in corpus.words]))
 
     def _settings(self, run: int) -> Settings:
-        usual = 15 if self.settings.method == "glove" else 5
-        epochs = self.settings.epochs or epochs_for(self.groups.corpus.account.tokens_kept, usual)
+        epochs = self.settings.epochs or epochs_for(self.groups.corpus.account.tokens_kept, self.settings.method)
         return dataclasses.replace(self.settings, epochs=epochs, seed=(self.settings.seed + run) % 2**64)
 
     def _without_epochs(self, progress: Progress) -> None:

@@ -40,7 +40,7 @@ class GloveTrainer:
         holdout: Corpus | None = None,
     ) -> None:
         self.settings = dataclasses.replace(
-            settings, epochs=settings.epochs or epochs_for(corpus.account.tokens_kept, 15)
+            settings, epochs=settings.epochs or epochs_for(corpus.account.tokens_kept, settings.method)
         )
         words = len(corpus.words)
         self._blocks, self._spare = block_count(words), spare_memory(words, settings.dim, memory)

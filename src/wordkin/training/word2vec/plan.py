@@ -67,7 +67,7 @@ def make_plan(corpus: Corpus, settings: Settings, shards: int = 1) -> Plan:
     # In a tiny vocabulary every word is frequent, and the usual threshold would throw most of the text away.
     usual = max(_USUAL_SAMPLES[settings.method], 1 / len(corpus.words))
     sample = usual if settings.sample is None else settings.sample
-    epochs = settings.epochs or epochs_for(corpus.account.tokens_kept, 5)
+    epochs = settings.epochs or epochs_for(corpus.account.tokens_kept, settings.method)
     keep = keep_chances(corpus.counts, sample)
     kept, positions = keep * corpus.counts, len(corpus.ids)
     kept_tokens = math.fsum(kept)
