@@ -1,7 +1,11 @@
 """The server's guards and limits, and what holds for every view."""
 
+import os
+import signal
 import socket
+import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -11,7 +15,10 @@ from support import assert_refused, run_wordkin
 
 from wordkin import WordkinError
 from wordkin.progress import Progress
-from wordkin.web import jobs, uploads
+from wordkin.web import accounts, jobs, uploads
+from wordkin.web.server import listen
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
 
 
 @pytest.mark.parametrize(
@@ -29,6 +36,47 @@ def test_other_sites_are_refused(workbench, headers):
     assert workbench.send("GET", "/api/bench")[0] == 200
     assert workbench.send("GET", "/api/bench", headers=headers)[0] == 403
     assert workbench.send("POST", "/api/upload", b"text", headers)[0] == 403
+
+
+@on_linux
+def test_another_account_is_refused(workbench):
+    if os.geteuid():
+        pytest.skip("only root can act as another account")
+    os.seteuid(65534)
+    try:
+        replies = [workbench.send("GET", path) for path in ("/", "/api/bench")]
+    finally:
+        os.seteuid(0)
+    assert all(status == 403 and b"the account that started it" in body for status, _, body in replies)
+
+
+@on_linux
+def test_only_an_open_connection_has_an_owner():
+    with listen(0) as listener, socket.create_connection(listener.getsockname()) as client:
+        ends = client.getsockname(), listener.getsockname()
+        assert accounts.can_tell(listener) and accounts.is_own(*ends)
+        assert not accounts.is_own(ends[1], ("127.0.0.1", 1))  # only a listener is there
+        client.close()
+        assert not accounts.is_own(*ends)
+
+
+@on_linux
+def test_an_upload_meets_a_full_disk_and_then_ctrl_c(start_workbench, offered, tmp_path):
+    import resource
+
+    (scratch := tmp_path / "scratch").mkdir()
+    server = start_workbench(offered / "odd.txt", env={"TMPDIR": str(scratch)})
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
+    status, _, message = server.send("POST", "/api/upload?name=large.txt", b"word " * 4_000_000)
+    assert status == 400 and b"Cannot keep large.txt" in message
+    assert server.json("GET", "/api/bench")["uploadRoom"] == uploads.MOST_BYTES
+    with socket.create_connection(("127.0.0.1", urlsplit(server.address).port)) as client:
+        client.sendall(b"POST /api/upload?name=a.txt HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\nhalf")
+        while not any(scratch.rglob("a.txt")):
+            time.sleep(0.01)
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait() == 0  # and the fixture allows no traceback
+    assert list(scratch.iterdir()) == []
 
 
 def test_only_what_was_offered_is_opened(workbench, offered, shakespeare_file):
@@ -142,7 +190,5 @@ def test_mistakes_are_refused_before_the_page_opens(workbench, tmp_path):
 
 
 def test_it_listens_on_the_loopback_address_only():
-    from wordkin.web.server import listen
-
     with listen(0) as listener:
         assert (listener.family, listener.getsockname()[0]) == (socket.AF_INET, "127.0.0.1")

@@ -14,13 +14,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
 
 from wordkin.errors import WordkinError, collected_notes
 from wordkin.results import plain
 from wordkin.web.bench import Bench
 from wordkin.web.calls import TOKENIZER, WEIGHTS, Call, NotYetError
-from wordkin.web.guard import Guard
 from wordkin.web.jobs import failure
 from wordkin.web.views import View, run_endpoint
 
@@ -29,7 +27,7 @@ LARGEST_REQUEST = 2_000_000  # bytes
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
 
 
-def make_app(bench: Bench, views: dict[str, View]) -> ASGIApp:
+def make_app(bench: Bench, views: dict[str, View]) -> Starlette:
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it down as plain text, which no browser runs
     mimetypes.add_type("text/css", ".css")
     routes = _Routes(bench, views)
@@ -47,7 +45,7 @@ def make_app(bench: Bench, views: dict[str, View]) -> ASGIApp:
         WordkinError: lambda _, error: Response(str(error), 400, media_type="text/plain"),
         ClientDisconnect: lambda *_: Response(status_code=400),
     }
-    return Guard(Starlette(routes=table, exception_handlers=refusals))
+    return Starlette(routes=table, exception_handlers=refusals)
 
 
 class _Routes:

@@ -1,5 +1,6 @@
 """Everything that one running workbench holds."""
 
+import functools
 import gc
 import importlib.util
 import secrets
@@ -12,7 +13,7 @@ import numpy as np
 
 from wordkin import __version__, data
 from wordkin.errors import WordkinError
-from wordkin.progress import Reporter
+from wordkin.progress import Progress, Reporter
 from wordkin.table.matrix import read_only
 from wordkin.table.table import Table
 from wordkin.web import offers
@@ -58,7 +59,8 @@ class Bench:
         def open_table(report: Reporter) -> Table:
             table = offers.open_table(model, report)
             if len(table) * table.dim >= _LARGE_TABLE:
-                self.jobs.start(("search",), "Getting ready to search faster", _load_search_kernels, 1, False)
+                warm_up = functools.partial(_warm_up, table)
+                self.jobs.start(("search", model.name), "Getting ready to search faster", warm_up, 1, False)
             return table
 
         return self.jobs.start(("table", model.name), title, open_table, 128, False)
@@ -93,12 +95,17 @@ class Bench:
         }
 
 
-def _load_search_kernels(report: Reporter) -> None:
-    """A large table turns to compiled search after some queries, and that query should not wait for the compiler."""
+def _warm_up(table: Table, report: Reporter) -> None:
+    """After some queries a large table turns to compiled search, and indexes its words. None should wait for that."""
     time.sleep(0.6)  # the page's first answers go first
     from wordkin.simd.jit import announce_compiling
     from wordkin.table.kernels.narrow import NarrowScreen
 
-    with announce_compiling(report):
+    with announce_compiling(report):  # on a table of its own, since queries wait while theirs is being changed
         NarrowScreen(read_only(np.eye(2, dtype=np.float32)))
     gc.freeze()  # a full collection over the compiler's objects would hold a query up for 0.1 s
+    for each in (table, *table.runs):
+        report(Progress(""))
+        each.warm_up()
+    for word in table.contents.words.all[::20]:  # enough look-ups to bring on the index
+        table.contents.words.find(word)

@@ -1,10 +1,12 @@
-"""Keeps other sites out: their pages can make a browser call 127.0.0.1, or point their own names there."""
+"""Keeps out other accounts, and other sites: those can make a browser call 127.0.0.1, or point their names there."""
 
 import re
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from wordkin.web import accounts
 
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")  # any port, since a tunnel may change it
 _HEADERS = {
@@ -20,8 +22,8 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, checks_accounts: bool) -> None:
+        self._app, self._checks_accounts = app, checks_accounts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -32,16 +34,16 @@ class Guard:
             await send(message)
 
         refusal = _refusal(Headers(scope=scope), scope["path"])
-        await (refusal or self._app)(scope, receive, send_with_headers)
+        if self._checks_accounts and not (scope["client"] and accounts.is_own(scope["client"], scope["server"])):
+            refusal = "The workbench answers only the account that started it. Start your own with: wordkin serve"
+        await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, send_with_headers)
 
 
-def _refusal(headers: Headers, path: str) -> PlainTextResponse | None:
+def _refusal(headers: Headers, path: str) -> str | None:
     host = headers.get("host", "").lower()
     if not _OWN_HOST.fullmatch(host):
-        return PlainTextResponse("The workbench answers only as 127.0.0.1 or localhost.", 403)
-    is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-    if headers.get("origin", f"http://{host}") != f"http://{host}" or (
-        is_foreign and path != "/"
-    ):  # links may lead here
-        return PlainTextResponse("The workbench answers only its own page.", 403)
+        return "The workbench answers only as 127.0.0.1 or localhost."
+    is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and path != "/"  # a link
+    if is_foreign or headers.get("origin", f"http://{host}") != f"http://{host}":
+        return "The workbench answers only its own page."
     return None

@@ -1,6 +1,7 @@
 """Starting and stopping the workbench."""
 
 import contextlib
+import logging
 import os
 import signal
 import socket
@@ -12,10 +13,11 @@ from typing import Any
 
 import uvicorn
 
-from wordkin.errors import WordkinError
-from wordkin.web import offers
+from wordkin.errors import WordkinError, note
+from wordkin.web import accounts, offers
 from wordkin.web.app import make_app
 from wordkin.web.bench import Bench
+from wordkin.web.guard import Guard
 from wordkin.web.views import find_views, tokens
 
 _USUAL_PORTS = range(8765, 8785)
@@ -35,18 +37,21 @@ def serve(
         tempfile.TemporaryDirectory(prefix="wordkin-", ignore_cleanup_errors=True) as folder,
         contextlib.suppress(KeyboardInterrupt),
     ):
-        for name in ("SIGTERM", "SIGHUP"):  # however it is stopped, dropped files are deleted
-            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-                signal.signal(getattr(signal, name), signal.default_int_handler)
-        bench = Bench(*named, Path(folder))
+        _stop_as_for_ctrl_c()
+        bench, checks_accounts = Bench(*named, Path(folder)), accounts.can_tell(listener)
         config = uvicorn.Config(
-            make_app(bench, find_views()), log_level="warning", lifespan="off", ws="none", proxy_headers=False,
-            server_header=False, timeout_keep_alive=60, timeout_graceful_shutdown=2,
+            Guard(make_app(bench, find_views()), checks_accounts), log_level="warning", lifespan="off", ws="none",
+            proxy_headers=False, server_header=False, timeout_keep_alive=60, timeout_graceful_shutdown=0,
         )  # fmt: skip
+        server = uvicorn.Server(config)
+        # Stopping cuts off any upload or download, which Uvicorn would report with a traceback.
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
         ready(f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        if not checks_accounts:
+            note("This system does not say whose a connection is, so its other accounts can open the page too.")
         threading.Thread(target=_prepare, args=(bench,), daemon=True).start()
         try:
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
         finally:
             bench.jobs.close()
 
@@ -62,6 +67,13 @@ def listen(port: int | None) -> socket.socket:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
     raise WordkinError(f"Cannot listen on port {port}: {reason}. Choose another --port, or leave it out.")
+
+
+def _stop_as_for_ctrl_c() -> None:
+    """So that `kill`, or closing the terminal, also deletes the dropped files."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # not under nohup
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
 def _prepare(bench: Bench) -> None:

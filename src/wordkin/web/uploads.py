@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import shutil
 from collections.abc import AsyncIterator
 from pathlib import Path
 
@@ -34,18 +35,25 @@ class Uploads:
         self._files += 1
         # The name stays, because its ending says how to read the file and messages quote it.
         path = self._folder / f"upload-{self._files}" / (re.sub(r"[^\w.()-]+", "_", name)[-60:].strip(".") or "text")
-        path.parent.mkdir()
         try:
+            path.parent.mkdir()
             with path.open("wb") as file:
                 async for chunk in chunks:
                     size, self.room = size + len(chunk), self.room - len(chunk)
                     if self.room < 0:
                         raise HTTPException(413, _TOO_MUCH)
                     await run_in_threadpool(file.write, chunk)
-        except BaseException:
+        except BaseException as error:
             self.room += size
-            path.unlink(missing_ok=True)
-            raise
+            shutil.rmtree(path.parent, ignore_errors=True)
+            if not isinstance(error, OSError):
+                raise
+            async for _ in chunks:  # a browser that is still sending would not read the answer
+                pass
+            raise WordkinError(
+                f"Cannot keep {path.name} in {self._folder.parent}: {error.strerror}. "
+                "Free some space, or start wordkin serve with --corpus, which makes no copy."
+            ) from error
         self._batches.setdefault(batch, []).append(path)
         return batch
 

@@ -87,9 +87,12 @@ def _dropped(bench: Bench, name: str, field: str, encoding: str) -> Corpus:
     return Corpus(name, listed(names, 1), [Source(path, named=len(paths) == 1) for path in paths], names, reading)
 
 
+def _trained(bench: Bench) -> int:
+    return sum(name.startswith("trained:") for name in list(bench.models))
+
+
 def _train(bench: Bench, text: Corpus, options: dict[str, Any], report: Reporter) -> dict[str, Any]:
-    number = 1 + sum(name.startswith("trained:") for name in list(bench.models))
-    if number > _MOST_TRAINED:
+    if _trained(bench) >= _MOST_TRAINED:
         raise WordkinError(f"The page keeps {_MOST_TRAINED} models. Download those you want, and start it again.")
     try:
         with collected_notes() as notes:
@@ -100,8 +103,7 @@ def _train(bench: Bench, text: Corpus, options: dict[str, Any], report: Reporter
         note(bench.uploads.without_folder(message))
     table.save(path := bench.new_file(".wordkin"))
     file = (Path(text.shown_as[0]).name.partition(".")[0].replace("*", "") or "model") + ".wordkin"
-    model = Model(
-        f"trained:{path.stem}", f"Trained here, {number}: {text.label}", "table", str(path), 0, text.name, file
-    )
+    label = f"Trained here, {_trained(bench) + 1}: {text.label}"
+    model = Model(f"trained:{path.stem}", label, "table", str(path), corpus=text.name, shown_as=file)
     bench.corpora[text.name], bench.models[model.name] = text, model
     return {"model": model.name, "file": file, "address": bench.share(path, file), "info": table.info()}
