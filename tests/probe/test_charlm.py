@@ -45,6 +45,11 @@ def test_it_learns_more_than_pairs_of_characters(toy_model_file):
     assert math.log(10) / 6.5 < info.validation_loss < info.bigram_loss - 0.2  # each word is one choice in ten
 
 
+def test_a_short_run_on_shakespeare_gets_far_beyond_knowing_common_characters(shakespeare_text):
+    """Those alone give 3.35. The usual 1,500 updates reach 2.02."""
+    assert 2.02 < wordkin.charlm([shakespeare_text], updates=200).info.validation_loss < 2.65
+
+
 def test_the_file_records_its_text(toy_model_file, toy_text):
     model = load_character_model(toy_model_file)
     text = model.info.text

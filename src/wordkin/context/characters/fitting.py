@@ -15,6 +15,8 @@ from wordkin.context.characters.network import Weights, fresh_weights, surprise
 from wordkin.errors import WordkinError
 from wordkin.progress import Progress, Reporter
 
+_LEAST_WARM_UP = 100  # updates: a steeper start leaves the network knowing only how common each character is
+
 
 @contextlib.contextmanager
 def using_threads(threads: int) -> Iterator[None]:
@@ -38,7 +40,8 @@ def fit(
     losses: deque[float] = deque(maxlen=100)
     for update in range(1, recipe.updates + 1):
         share = update / recipe.updates
-        optimiser.param_groups[0]["lr"] = recipe.rate * min(15 * share, 1, 2 * (1 - share + 1 / recipe.updates))
+        rising, falling = min(15 * share, update / _LEAST_WARM_UP), 2 * (1 - share + 1 / recipe.updates)
+        optimiser.param_groups[0]["lr"] = recipe.rate * min(rising, 1, falling)
         # Attention finds the last few characters much sooner in short windows. They stand at every position in turn.
         length = 16 if share <= 0.3 else 32 if share <= 0.6 else WINDOW
         rows = recipe.batch * WINDOW // length
