@@ -1,6 +1,7 @@
 """Comparing texts, held to sentence-transformers and bert-score."""
 
 import csv
+import itertools
 import json
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from support import assert_refused
 
 import wordkin
 from wordkin.context.comparing.readings import reader_for
+from wordkin.context.encoding.unrelated import SENTENCES
 
 PAIRS = [
     ("I sat on the river bank.", "The bank refused an unsecured loan"),
@@ -167,3 +169,13 @@ def test_without_torch_tables_work_and_transformers_name_the_extra(tmp_path):
     assert json.loads(run("compare", "toy.wordkin", "cat", "cat", "--json").stdout)["cosine"] == 1
     assert "text.txt, line 1" in run("search", "toy.wordkin", "text.txt", "cat").stdout
     assert_refused(run("senses", f"hf:{MINILM}", "cat", "text.txt"), 'pip install "wordkin[context]"')
+
+
+def test_the_baselines_are_the_means_over_unrelated_pairs():
+    model, pairs = encoder(MINILM), list(itertools.combinations(SENTENCES, 2))
+    scores = wordkin.compare_pairs(model, pairs, layer=2)
+    baseline = scores.method.baseline
+    assert (baseline.cosine, baseline.f1) == pytest.approx((scores.mean_cosine, scores.mean_bertscore.f1), abs=1e-5)
+    assert baseline.words == pytest.approx(model.baselines[2], abs=1e-5)
+    cosines = wordkin.compare(model, "unsecured loans", "red loans", layer=2).similarities[1:3, 1:3].ravel()
+    assert model.baselines_in(["unsecured loans", "red loans"])[2] == pytest.approx(cosines[:3].mean(), abs=1e-5)

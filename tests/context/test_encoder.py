@@ -146,6 +146,15 @@ def test_sentences_end_at_stops_but_not_at_initials():
     assert list(split_sentences(" ".join(parts))) == parts
 
 
+@pytest.mark.parametrize("between", [" ", ",", ""])
+def test_a_line_with_no_stops_is_divided_and_nothing_is_lost(between):
+    words = [f"w{number}" for number in range(3000)]
+    parts = list(split_sentences(between.join(words)))
+    assert 1990 < max(map(len, parts)) <= 2000
+    assert "".join(parts).replace(" ", "") == between.strip().join(words)
+    assert not between or " ".join(parts).replace(",", " ").split() == words
+
+
 def test_mistakes_are_named():
     model = encoder(MINILM)
     for call, message in [

@@ -66,10 +66,11 @@ def distill_layers(
     sentences: list[str] = []
     counts: collections.Counter[str] = collections.Counter()
     for passage in read_passages(corpus, Reading(field=field, encoding=encoding, unit=unit)):
-        sentences += split_sentences(passage.text)
-        counts.update(splitter.words(passage.text))
-        if passage.number % 1000 == 0:
-            progress(Progress("reading", len(sentences), unit="sentences"))
+        for sentence in split_sentences(passage.text):
+            sentences.append(sentence)
+            counts.update(splitter.words(sentence))
+            if len(sentences) % 1000 == 1:
+                progress(Progress("reading", len(sentences), unit="sentences"))
     frequent = sorted((word for word in counts if counts[word] >= min_count), key=lambda word: (-counts[word], word))
     if not frequent:
         raise WordkinError(f"No word occurs {counted(min_count, 'time')}. Lower --min-count, or give more text.")

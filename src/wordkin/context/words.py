@@ -11,6 +11,9 @@ from wordkin.context.encoding.pieces import Span
 from wordkin.text.splitting import Splitter, word_spans
 
 WORDS = Splitter("words")
+LONGEST_SENTENCE = 2_000
+"""In characters: about what a BERT reads at once. A text with no stops may be one line of a hundred million."""
+_PART = regex.compile("|".join(f".{{1,{LONGEST_SENTENCE}}}{end}" for end in (r"(?=\s|$)", r"\b", "")), regex.DOTALL)
 _TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Col|Lt|Capt|Rev|No|Co|Inc|Ltd|vs|cf|ca|al|Fig|Vol|Nr|bzw"
 
 
@@ -35,12 +38,13 @@ def split_sentences(text: str, at_most: int = 0) -> Iterator[str]:
     """A sentence ends at a stop that no small letter follows, unless the stop belongs to an initial or a title.
 
     With `at_most`, sentences stay together in runs of about equal length, under that many characters where they can.
+    One over `LONGEST_SENTENCE` is divided at a space, or failing that at the edge of a word.
     """
     ends = [match.end() for match in _sentence_end().finditer(text)] if len(text) > at_most else []
     start, share = 0, len(text) / -(-len(text) // at_most) if at_most and text else 0
     for end, following in itertools.pairwise([*ends, len(text), math.inf]):
         if end - start >= share or following - start > at_most:
-            yield from filter(None, [text[start : int(end)].strip()])
+            yield from filter(None, (part[0].strip() for part in _PART.finditer(text, start, int(end))))
             start = int(end)
 
 

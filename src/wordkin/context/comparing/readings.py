@@ -85,7 +85,7 @@ class EncoderReader:
         self.pooling = model.pooling_at(self.sentence_layer)
 
     def read(self, texts: Sequence[str], bulk: bool) -> list[Read | None]:
-        split = self._split(texts)
+        split = self.split(texts)
         wanted = [np.arange(len(pieces.ids) if is_readable(pieces) else 0) for pieces in split]
         found: list[Read | None] = [None] * len(texts)
         layers = sorted({self.word_layer, self.sentence_layer})
@@ -100,11 +100,11 @@ class EncoderReader:
         return found
 
     def tokens(self, text: str) -> Sequence[str | int]:
-        return list(self._split([text])[0].ids.tolist())
+        return list(self.split([text])[0].ids.tolist())
 
     def words(self, text: str) -> list[Word]:
         """Every token belongs to exactly one, in order. Words that share a token are joined."""
-        (pieces,) = self._split([text])
+        (pieces,) = self.split([text])
         names = [self.model.tokenizer.name(token) for token in pieces.ids.tolist()]
         extents, in_word = pieces.offsets.copy(), np.zeros(len(names), bool)
         spans = word_spans(text)
@@ -125,10 +125,10 @@ class EncoderReader:
         return words + [Word(name, "special", (name,)) for name in names[pieces.own.stop :]]
 
     def unknown(self, text: str) -> list[str]:
-        (pieces,) = self._split([text])
+        (pieces,) = self.split([text])
         return [text[start:end] for start, end in pieces.offsets[pieces.ids == self.model.tokenizer.unknown].tolist()]
 
-    def _split(self, texts: Sequence[str]) -> list[Pieces]:
+    def split(self, texts: Sequence[str]) -> list[Pieces]:
         return self.model.tokenizer.split(texts, self.pooling.prompts.get("text", ""))
 
 

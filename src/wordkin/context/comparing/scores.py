@@ -1,6 +1,5 @@
 """The cosine and BERTScore (Zhang and others 2020) of two texts, and what unrelated texts get."""
 
-import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from wordkin.context.comparing.readings import EncoderReader, Read, Reader
 from wordkin.context.comparing.records import Baseline, BertScore
 from wordkin.context.encoding import unrelated
+from wordkin.context.encoding.pieces import Floats
 from wordkin.context.encoding.pooling import unit
 from wordkin.table.matrix import spans
 
@@ -43,9 +43,20 @@ def baseline(reader: Reader) -> Baseline | None:
         return None
 
     def work_out() -> list[float]:
-        pairs = list(itertools.combinations(filter(None, reader.read(unrelated.SENTENCES, bulk=False)), 2))
-        scores = filter(None, itertools.starmap(bert_score, pairs))
-        return [float(np.mean([cosine(*pair) for pair in pairs])), float(np.mean([score.f1 for score in scores]))]
+        reads = list(filter(None, reader.read(unrelated.SENTENCES, bulk=False)))
+        words = unrelated.word_cosine(reader.split(unrelated.SENTENCES), [read.vectors for read in reads])
+        sentences, pairs = np.array([read.sentence for read in reads]), np.triu_indices(len(reads), 1)
+        return [words, float((sentences @ sentences.T)[pairs].mean()), float(_every_f1(reads)[pairs].mean())]
 
-    key = reader.model.digest, reader.word_layer, reader.sentence_layer
-    return Baseline(reader.model.baselines[reader.word_layer], *unrelated.remembered(key, work_out))
+    key = reader.model.digest, "sentences", reader.word_layer, reader.sentence_layer
+    return Baseline(*unrelated.remembered(key, work_out))
+
+
+def _every_f1(reads: list[Read]) -> Floats:
+    """`bert_score`'s F1 for all pairs of some short texts, from one product."""
+    tokens = unit(np.concatenate([read.vectors for read in reads]))
+    starts = np.cumsum([0, *(len(read.vectors) for read in reads[:-1])])
+    best = np.split(np.maximum.reduceat(tokens @ tokens.T, starts, axis=1), starts[1:])
+    precision = np.array([rows[read.own].mean(axis=0) for rows, read in zip(best, reads, strict=True)])
+    product = precision * precision.T
+    return np.asarray(np.divide(2 * product, precision + precision.T, out=np.zeros_like(product), where=product > 0))

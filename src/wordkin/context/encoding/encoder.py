@@ -11,10 +11,8 @@ from wordkin.context.encoding.batches import runs_of, token_states
 from wordkin.context.encoding.network import Network
 from wordkin.context.encoding.pieces import Floats, Ints, Pieces, Span, Tokenizer
 from wordkin.context.encoding.pooling import Pooling, unit
-from wordkin.context.words import WORDS
 from wordkin.errors import WordkinError
 from wordkin.progress import Progress, Reporter, silent
-from wordkin.text.splitting import word_spans
 
 Layers = int | Iterable[int] | None
 """One layer, several, or None for all. 0 is the embeddings, and -1 the last."""
@@ -150,11 +148,10 @@ class Encoder:
 
     def baselines_in(self, texts: Sequence[str]) -> tuple[float, ...]:
         """`baselines`, from a few dozen unrelated sentences of your own."""
-        found = [(number, span) for number, text in enumerate(texts) for span in word_spans(text)]
-        vectors = self.vectors([texts[number] for number, _ in found], [span for _, span in found], None)
-        words = np.array([WORDS.normalise(texts[number][start:end]) for number, (start, end) in found])
-        groupings = np.array([number for number, _ in found]), np.unique(words, return_inverse=True)[1]
-        return tuple(unrelated.mean_cosine(vectors[:, layer], *groupings) for layer in range(self.depth + 1))
+        split, layers = self.tokenizer.split(texts), self.layer_numbers(None)
+        found = dict(self.token_states(split, [np.arange(len(pieces.ids)) for pieces in split], layers))
+        read = [split[number] for number in found]
+        return tuple(unrelated.word_cosine(read, [states[layer] for states in found.values()]) for layer in layers)
 
     def input_rows(self) -> Floats:
         """The model's own table: one row for each token ID."""

@@ -1,14 +1,15 @@
 """What a cosine means nothing above: that of words, or sentences, that have nothing to do with each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import xxhash
 
 from wordkin import __version__
 from wordkin.cache import Entry
-from wordkin.context.encoding.pieces import Floats, Ints
+from wordkin.context.encoding.pieces import Floats, Pieces
 from wordkin.context.encoding.pooling import unit
+from wordkin.context.words import words_in
 
 # Written for this purpose: each on a subject of its own. They give some 30,000 pairs of words.
 SENTENCES = (
@@ -39,10 +40,17 @@ SENTENCES = (
 )
 
 
-def mean_cosine(vectors: Floats, *groupings: Ints) -> float:
-    """The mean cosine of all pairs of rows that share a group in none of the groupings."""
-    apart = np.logical_and.reduce([groups[:, None] != groups for groups in groupings])
-    directions = unit(vectors)
+def word_cosine(texts: Sequence[Pieces], states: Sequence[Floats]) -> float:
+    """The mean cosine of different words in different texts, from the vectors of each text's tokens."""
+    vectors, owners, words = [], [], []
+    for number, (pieces, tokens) in enumerate(zip(texts, states, strict=True)):
+        found = words_in(pieces.text)
+        for (word, _), (first, past) in zip(found, pieces.covering([span for _, span in found]), strict=True):
+            vectors.append(tokens[first:past].sum(axis=0))
+            owners.append(number)
+            words.append(word)
+    apart = np.logical_and(*(groups[:, None] != groups for groups in map(np.array, (owners, words))))
+    directions = unit(np.array(vectors, ndmin=2))
     return float((directions @ directions.T)[apart].mean(dtype=np.float64)) if apart.any() else float("nan")
 
 

@@ -36,9 +36,8 @@ class Sought:
         for passage in read_passages(corpus, reading):
             if passage.number % 10_000 == 0:
                 progress(Progress("reading", passage.number, unit="lines"))
-            for sentence in filter(
-                self._may_hold, split_sentences(passage.text) if self._may_hold(passage.text) else ()
-            ):
+            sentences = split_sentences(passage.text) if self._may_hold(passage.text) else ()
+            for sentence in filter(self._may_hold, sentences):
                 for span in find_word(sentence, self._forms, self._splitter):
                     slot = found if found < most else int(draws.random() * (found + 1))
                     if slot < most:
