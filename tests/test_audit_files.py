@@ -62,7 +62,32 @@ def test_toy_words_are_not_taken_for_a_header_or_comment(tmp_path, text):
 def test_a_sheet_of_pairs_may_name_its_relation(first, is_header, tmp_path):
     (path := tmp_path / "pays-ville.csv").write_text(f"{first}\nfrance,paris\njapan,tokyo\n")
     with pytest.warns(WordkinWarning, match="for a header" if is_header else "as a pair"):
-        assert len(read_questions(path).categories[0].pairs) == 3 - is_header
+        assert len(read_questions(path).categories[0].crossed) == 3 - is_header
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "is_header"),
+    [
+        ("a.csv", "Einzahl,Mehrzahl", True),
+        ("a.csv", "one thing,many things", True),
+        ("a.csv", "WORT,WORTE", True),
+        ("a.csv", "wort,worte", True),
+        ("a.csv", "Baum,Bäume", False),
+        ("a.txt", "singular,plural", True),
+    ],
+)
+def test_an_unusual_header_is_told_from_the_pairs_under_it(name, first, is_header, tmp_path):
+    pairs = "Haus,Häuser\nKind,Kinder\nHund,Hunde\nFrau,Frauen\nApfel,Äpfel\n"
+    (tmp_path / name).write_text(f"{first}\n{pairs}", "utf-8")
+    with pytest.warns(WordkinWarning, match="for a header" if is_header else "as a pair"):
+        assert len(read_questions(tmp_path / name)) == (20 if is_header else 30)
+
+
+def test_files_may_use_the_same_headings(tmp_path):
+    for name in ("de.txt", "en.txt"):
+        (tmp_path / name).write_text(f": family\nman woman king {name}\n")
+    names = [category.name for category in read_questions(tmp_path).categories]
+    assert names == [f"family ({tmp_path / name})" for name in ("de.txt", "en.txt")]
 
 
 def test_a_folder_of_pair_lists(tmp_path):
@@ -110,7 +135,7 @@ def test_any_text_is_read_or_refused(tmp_path, pieces):
         with contextlib.suppress(WordkinError):
             assert all(read_questions(path).words)
         with contextlib.suppress(WordkinError):
-            assert all(first and second for first, second in read_pairs(path, None, None, "utf-8").words)
+            assert all(first and second for first, second, _ in read_pairs(path, None, None, "utf-8").rows())
 
 
 @needs_shared

@@ -13,7 +13,7 @@ import wordkin
 from wordkin.data import MEN
 from wordkin.measure.similarity.reading import read_pairs
 
-WORDS, RATINGS = [("cat", "dog"), ("sun", "moon"), ("cup", "idea")], [7.5, 6, 0.25]
+RATED = [("cat", "dog", 7.5), ("sun", "moon", 6), ("cup", "idea", 0.25)]
 
 
 def read(tmp_path, text, column=None, words=None):
@@ -64,13 +64,13 @@ def test_models_are_compared_on_common_pairs_with_tied_ratings():
 @pytest.mark.filterwarnings("error")
 def test_every_layout_gives_the_same_pairs(tmp_path, text):
     pairs = read(tmp_path, text)
-    assert (pairs.words, pairs.ratings) == (WORDS, RATINGS)
+    assert pairs.rows() == RATED
 
 
 def test_what_is_left_out_is_reported(tmp_path):
     with pytest.warns(wordkin.WordkinWarning) as notes:
         pairs = read(tmp_path, "Ratings,,\nx,y,z\nbig,small,NA\ncat,dog,7.5\nsun,moon,6\nup,down,\ncup,idea,0.25\n")
-    assert (pairs.words, pairs.ratings) == (WORDS, RATINGS)
+    assert pairs.rows() == RATED
     assert "title: 'Ratings'" in str(notes[0].message)
     assert "2 pairs with no score, on line 3, 6" in str(notes[1].message)
 
@@ -79,7 +79,7 @@ def test_an_ambiguous_column_must_be_chosen(tmp_path):
     text = "x,y,Similarity,Relatedness\ncat,dog,1,7.5\nsun,moon,2,6\ncup,idea,3,0.25\n"
     with pytest.raises(wordkin.WordkinError, match=r"ambiguous.*--column.*3 \(Similarity\), 4 \(Relatedness\)"):
         read(tmp_path, text)
-    assert [read(tmp_path, text, column).ratings for column in ("relatedness", "4", 4)] == [RATINGS] * 3
+    assert [read(tmp_path, text, column).rows() for column in ("relatedness", "4", 4)] == [RATED] * 3
     with pytest.raises(wordkin.WordkinError, match="no single column is called 'mean'"):
         read(tmp_path, text, "mean")
 
@@ -88,11 +88,11 @@ def test_ambiguous_words_must_be_chosen(tmp_path):
     text = "noun,cat,dog,7.5\nnoun,sun,moon,6\nnoun,cup,idea,0.25\n"
     with pytest.raises(wordkin.WordkinError, match="--words"):
         read(tmp_path, text)
-    assert read(tmp_path, text, words="2,3").words == WORDS
+    assert read(tmp_path, text, words="2,3").rows() == RATED
 
 
 def test_item_ids_are_words(tmp_path):
-    assert read(tmp_path, "101 102 4\n103 104 5\n").words == [("101", "102"), ("103", "104")]
+    assert read(tmp_path, "101 102 4\n103 104 5\n").rows() == [("101", "102", 4), ("103", "104", 5)]
 
 
 @pytest.mark.parametrize(
@@ -136,4 +136,4 @@ def test_an_undefined_correlation_is_refused(pairs, message):
 )
 def test_published_sets_load_as_they_are(name, count, first):
     pairs = read_pairs(SHARED / "eval/similarity" / name, None, None, "utf-8")
-    assert (len(pairs.words), pairs.ratings[0]) == (count, first)
+    assert (len(pairs.places), pairs.ratings[0]) == (count, first)

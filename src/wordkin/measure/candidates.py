@@ -82,7 +82,9 @@ class Candidates:
         if len(empty := known[~self._vectors[labels[known]].any(axis=1)]):
             note(f"{self._name}: {counted(len(empty), 'word')} counted as unknown, for a vector of zeros.")
             labels[empty] = UNKNOWN
-        self._note_borrowed([(words[i], self.words[labels[i]]) for i in known.tolist() if labels[i] != UNKNOWN])
+        if not self._match_case and len(self._first) < len(self):
+            used = zip(words, labels.tolist(), strict=True)
+            self._note_borrowed([(word, self.words[label]) for word, label in used if label != UNKNOWN])
         return labels
 
     def units(self, rows: NDArray[np.integer] | slice) -> NDArray[np.float32]:
@@ -107,8 +109,6 @@ class Candidates:
 
     def _note_borrowed(self, used: list[tuple[str, str]]) -> None:
         """The earliest spelling is the usual one only in a table that is sorted by frequency."""
-        if self._match_case or len(self._first) == len(self):
-            return
         own = set(self.words)
         borrowed = [pair for pair in used if self.mark + pair[0] != pair[1] and self.mark + pair[0] in own]
         if len(borrowed) > _MANY_BORROWED * len(used):
@@ -124,6 +124,8 @@ class Candidates:
         return next((token[0] for row, token in marked if self._table.find(token[1:]) == row), "")
 
     def _label(self, word: str) -> int:
+        if word.isascii() and word.isalnum() and self._table.contents.tokenizer is None:  # only its case can differ
+            return self._first.get(self._fold(word), UNKNOWN)
         composed = unicodedata.normalize("NFC", word)
         for form in (word, composed, composed.replace(" ", "_")):
             if (label := self._first.get(self._fold(form))) is not None:
@@ -136,6 +138,12 @@ def spread(starts: NDArray[np.integer], sizes: NDArray[np.integer]) -> tuple[NDA
     """Lay ranges end to end: for each number in them, which range it is from, and the number."""
     owners = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     return owners, np.arange(len(owners)) + (starts - (np.cumsum(sizes) - sizes))[owners]
+
+
+def commonest_first(words: Sequence[str], places: NDArray[np.integer]) -> tuple[str, ...]:
+    """The words at some places, each once."""
+    counts = np.bincount(places)
+    return tuple(words[word] for word in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist())
 
 
 def is_one(models: Model | Models) -> bool:

@@ -1,5 +1,6 @@
 """Outcomes summed up over all questions, over a kind of question, or over one category."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -78,9 +79,8 @@ class Selection:
     def __init__(self, name: str, kind: str | None, numbers: list[int], questions: int, asked: "Asked") -> None:
         self.name, self.kind, self.numbers, self.questions = name, kind, numbers, questions
         self.places = np.concatenate([np.arange(asked.starts[n], asked.starts[n + 1]) for n in numbers])
-        self._category, self._sizes = np.unique(asked.category[self.places], return_inverse=True, return_counts=True)[
-            1:
-        ]
+        self._category = np.unique(asked.category[self.places], return_inverse=True)[1]
+        self._sizes = np.bincount(self._category)
         self._dyads = Dyads(asked.pairs[self.places])
 
     def summary(self, outcomes: Outcomes, consistency: Mapping[int, Consistency | None]) -> Group:
@@ -123,10 +123,13 @@ class Selection:
 
     def _rank(self, ranks: NDArray[np.float64]) -> Rank:
         """Woodruff's interval: the ranks at the ends of the interval for the share up to the median."""
-        median = np.quantile(ranks, 0.5, method="inverted_cdf")
-        reach = min(0.5, self._dyads.margin(_mean(ranks <= median)[1]))
-        low, high = np.quantile(ranks, [0.5 - reach, 0.5 + reach], method="inverted_cdf").tolist()
-        return Rank(float(median), (low, high))
+        rising = np.sort(ranks)
+
+        def up_to(share: float) -> float:
+            return float(rising[max(math.ceil(share * len(rising)) - 1, 0)])
+
+        reach = min(0.5, self._dyads.margin(_mean(ranks <= up_to(0.5))[1]))
+        return Rank(up_to(0.5), (up_to(0.5 - reach), up_to(0.5 + reach)))
 
 
 class Asked:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.measure.analogies.questions import Questions
-from wordkin.measure.candidates import UNKNOWN, Candidates
+from wordkin.measure.candidates import UNKNOWN, Candidates, commonest_first
 
 
 class Match:
@@ -46,5 +46,4 @@ class Match:
         unanswered = asked[self._first_answer[asked] == UNKNOWN]
         needed = [questions.source[example], questions.target[example], questions.source[asked]]
         words = np.concatenate([*needed, questions.target[unanswered]])
-        counts = np.bincount(words[self.labels[words] == UNKNOWN])
-        return tuple(questions.words[word] for word in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
+        return commonest_first(questions.words, words[self.labels[words] == UNKNOWN])

@@ -1,6 +1,5 @@
 """A set of analogy questions, a : a′ :: b : ?, as numbers that point into its distinct words and pairs."""
 
-import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError
 from wordkin.measure.candidates import spread
+from wordkin.measure.lists import Numbers, distinct, numbered
 
 MOST_QUESTIONS = 1_000_000
 KINDS = ("semantic", "syntactic")
@@ -21,9 +21,11 @@ Pair = tuple[str, ...]
 class Category:
     name: str
     kind: str | None
-    examples: list[tuple[Pair, Pair]]
-    """Questions that were written out."""
     pairs: list[Pair]
+    """The other fields point into these, which the categories of one file share."""
+    written: Numbers
+    """For each question that was written out: its example, and the pair that it asks for."""
+    crossed: Numbers
     """Pairs of which each is asked with every other as its example."""
 
 
@@ -45,15 +47,15 @@ class Questions:
         numbers: dict[Pair, int] = {}
         asked = []
         for category in self.categories:
-            couples = itertools.chain(category.examples, itertools.permutations(category.pairs, 2))
-            asked += [numbers.setdefault(pair, len(numbers)) for couple in couples for pair in couple]
+            others = np.argwhere(~np.eye(len(category.crossed), dtype=bool))
+            used, places = distinct(np.append(category.written, category.crossed[others]))
+            own = [numbers.setdefault(category.pairs[pair], len(numbers)) for pair in used.tolist()]
+            asked.append(np.array(own, np.int32)[places])
         self.pairs = list(numbers)
-        self.example, self.asked = np.array(asked, np.int32).reshape(-1, 2).T
+        self.example, self.asked = np.concatenate(asked).reshape(-1, 2).T
         self.category = np.repeat(np.arange(len(sizes)), sizes)
 
-        words: dict[str, int] = {}
-        self._members = np.array([words.setdefault(word, len(words)) for pair in self.pairs for word in pair], np.int32)
-        self.words = list(words)
+        self.words, self._members = numbered(word for pair in self.pairs for word in pair)
         self._sizes = np.array([len(pair) for pair in self.pairs])
         self._starts = np.cumsum(self._sizes) - self._sizes
         self.source, self.target = self._members[self._starts], self._members[self._starts + 1]
@@ -61,7 +63,7 @@ class Questions:
     def __len__(self) -> int:
         return len(self.category)
 
-    def answers(self, pairs: NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    def answers(self, pairs: NDArray[np.integer]) -> tuple[NDArray[np.int32], Numbers]:
         """Every answer of each of `pairs`: the pair's position in `pairs`, and the word."""
         positions, places = spread(self._starts[pairs] + 1, self._sizes[pairs] - 1)
         return positions, self._members[places]
@@ -74,4 +76,4 @@ class Questions:
 
 
 def _size(category: Category) -> int:
-    return len(category.examples) + len(category.pairs) * (len(category.pairs) - 1)
+    return len(category.written) + len(category.crossed) * (len(category.crossed) - 1)

@@ -1,15 +1,19 @@
 """Questions from the Google format, BATS folders, spreadsheets and Python lists."""
 
+import dataclasses
 import functools
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
 
 from wordkin.data import GOOGLE_ANALOGIES
 from wordkin.errors import WordkinError, counted, listed, note
+from wordkin.measure.analogies.headers import HEADING, below_pair_header, find_header, header_columns
 from wordkin.measure.analogies.questions import Category, Pair, Questions
-from wordkin.measure.lists import Row, note_title, read_list, usual_width
+from wordkin.measure.lists import EMPTY, Mask, Numbers, Sheet, distinct, note_title, numbered, read_sheet
 from wordkin.output import PathLike
 from wordkin.text.paths import Source, find_sources
 
@@ -17,21 +21,8 @@ Written = Iterable[Sequence[str]]
 QuestionSource = PathLike | Written | Mapping[str, Written] | None
 
 _NOT_QUESTIONS = re.compile(r"(licen[cs]e|readme|copying|notice|metadata|thumbs|desktop)\b", re.IGNORECASE)
-_WORD_COLUMN = re.compile(
-    r"(word|wort|term|w)[ _-]?([1-4a-d])?|[a-d](['′*2]|[ _]?(prime|star))?|source|target|answers?|expected",
-    re.IGNORECASE,
-)
-_CATEGORY_COLUMN = re.compile(r"category|type|section|relation|group", re.IGNORECASE)
 _SYNTACTIC = re.compile(r"(?i:syntactic|morpholog)|^gram\d|^[ID]\d\d \[|^(JJ|NN|VB)[A-Z]*_(JJ|NN|VB)")
 _SEMANTIC = re.compile(r"(?i:semantic)|^[EL]\d\d \[")
-_PAIR_COLUMNS = re.compile(
-    r"(singular|plural|present|past|base|root|stem|lemma|inflected|derived|positive|comparative|superlative|noun|verb"
-    r"|adjective|adverb|participle|gerund|infinitive|masculine|feminine|male|female|country|capital|city|state|currency"
-    r"|language|nationality|synonym|antonym|opposite|hypernym|hyponym|word|term|from|to|input|output|question|answer"
-    r"|x|y|col(umn)?[ _]?\d|v\d)([ _](form|tense|word|city|name))?",
-    re.IGNORECASE,
-)
-_HEADER_WITHIN = 10  # rows
 
 
 class _OddOneOutError(WordkinError):
@@ -50,14 +41,14 @@ def read_questions(questions: QuestionSource, encoding: str = "utf-8") -> Questi
             skipped.append(source.path.name)
             continue
         try:
-            categories += _file_categories(source, encoding)
+            categories += [(source, category) for category in _file_categories(source, encoding)]
         except _OddOneOutError as error:
             if source.named:
                 raise
             note(f"Left out {error}")
     if skipped:
         note(f"Not read as questions: {listed(skipped)}.")
-    return Questions(os.fspath(questions), categories)
+    return Questions(os.fspath(questions), _told_apart(categories))
 
 
 @functools.cache
@@ -65,124 +56,111 @@ def _google() -> Questions:
     return Questions("the Google analogy set", _file_categories(Source(GOOGLE_ANALOGIES), "utf-8"))
 
 
+def _told_apart(categories: list[tuple[Source, Category]]) -> list[Category]:
+    """Files in one folder may use the same headings."""
+    uses = Counter(category.name for _, category in categories)
+    return [
+        dataclasses.replace(one, name=f"{one.name} ({source})") if uses[one.name] > 1 else one
+        for source, one in categories
+    ]
+
+
 def _given_category(name: str, items: Written) -> Category:
-    category = Category(name, _kind(name), [], [])
+    given: dict[int, list[str]] = {4: [], 2: []}
     for number, item in enumerate(items, 1):
         cells = item.split() if isinstance(item, str) else list(item) if isinstance(item, Iterable) else []
-        if len(cells) not in (2, 4) or not all(isinstance(cell, str) and cell for cell in cells):
+        if len(cells) not in given or not all(isinstance(cell, str) and cell for cell in cells):
             raise WordkinError(f"{name}, item {number}: expected four words or a pair, found {item!r:.80}.")
-        _add(category, cells)
-    return category
+        given[len(cells)] += cells
+    (pairs, numbers), written = _paired(*numbered(given[4] + given[2])), len(given[4]) // 2
+    return Category(name, _kind(name), pairs, numbers[:written].reshape(-1, 2), numbers[written:])
 
 
 def _file_categories(source: Source, encoding: str) -> list[Category]:
     stem = source.path.name.rpartition(source.kind)[0] if source.kind else ""
-    categories: dict[str, Category] = {}
-    for name, cells in _entries(source, read_list(source, encoding, 2), stem or source.path.name):
-        if name not in categories:
-            categories[name] = Category(name, _kind(name) or _kind(stem), [], [])
-        _add(categories[name], cells)
-    found = list(categories.values())
-    _refuse_odd_one_out(source, [example for category in found for example in category.examples])
-    if lonely := [category.name for category in found if len(category.pairs) == 1]:
+    sheet, columns, width, named = _body(source, _without_colons(read_sheet(source, encoding, 2)))
+    headings = _headings(sheet)
+    if headings.all():
+        return []
+    names, of_row = _category_names(sheet, headings, named, stem or source.path.name)
+    words = _words(source, sheet[~headings], columns, width)
+    pairs, numbers = _paired(sheet.texts, words.ravel())
+    if len(columns) == 4:
+        _refuse_odd_one_out(source, numbers[::2], words[:, 2], words[:, 3])
+    order = np.argsort(of_row, kind="stable")
+    parts = np.split(numbers.reshape(len(words), -1)[order], np.bincount(of_row).cumsum()[:-1])
+    unmarked = "semantic" if any(re.match(r"gram\d", name) for name in names) else None  # Google marks only one half
+    none, found = np.zeros((0, 2), np.intp), []
+    for name, part in zip(names, parts, strict=True):
+        written, crossed = (part, none) if len(columns) == 4 else (none, part)
+        found.append(Category(name, _kind(name) or _kind(stem) or unmarked, pairs, written, crossed.ravel()))
+    if lonely := [category.name for category in found if len(category.crossed) == 1]:
         note(f"{source}: one pair alone makes no question, in {listed(lonely)}.")
-    if any(re.match(r"gram\d", name) for name in categories):  # Google marks only its syntactic half
-        return [Category(old.name, old.kind or "semantic", old.examples, old.pairs) for old in found]
     return found
 
 
-def _entries(source: Source, rows: list[Row], name: str) -> Iterator[tuple[str, list[str]]]:
-    """Each question or pair, with its category's name."""
-    header = _find_header(rows)
-    body = [(line, _without_colons(cells)) for line, cells in rows[0 if header is None else header + 1 :]]
-    if not (filled := [row for row in body if not _is_heading(row[1])]):
-        return
-    if header is None:
-        width, named = usual_width(filled), None
-        title = next(i for i, (_, cells) in enumerate(body) if len(cells) > 1 or _is_heading(cells) or width == 1)
-        note_title(source, body[:title])
-        body, width = body[title:], width if width == 2 else 4
-        if width == 2 and source.kind in (".csv", ".tsv"):
-            body = _below_pair_header(source, body)
-        columns = list(range(width))
-    else:
-        note_title(source, rows[:header])
-        (columns, named), width = _columns(source, rows[header]), len(rows[header][1])
-    for line, cells in body:
-        if _is_heading(cells):
-            name = " ".join(cells)[1:].strip() or name
-            continue
-        words = [cells[column] for column in columns if column < len(cells) and cells[column]]
-        if len(words) < len(columns) or len(cells) > width:
-            like = "a pair, as on the other lines" if len(columns) == 2 else "four words, as in 'man woman king queen'"
-            raise WordkinError(
-                f"{source}, line {line}: expected {like}, but found {counted(sum(map(bool, cells)), 'cell')}: "
-                f"{' '.join(cells)!r:.80}. Start a heading with ': ' and a comment with '# '."
-            )
-        if named is not None and named < len(cells):
-            name = cells[named] or name  # spreadsheets often name a category on its first row only
-        yield name, words
+def _body(source: Source, sheet: Sheet) -> tuple[Sheet, list[int], int, int | None]:
+    """The rows under any title and header, the columns with words, the most cells in a row, and the category's."""
+    if (header := find_header(sheet)) is not None:
+        note_title(source, sheet.head(header))
+        columns, named = header_columns(source, sheet.row(header))
+        return sheet[header + 1 :], columns, int(sheet.widths[header]), named
+    if (headings := _headings(sheet)).all():
+        return sheet, [], 0, None
+    width = sheet[~headings].usual_width()
+    title = int(np.argmax((sheet.widths > 1) | headings | (width == 1)))
+    note_title(source, sheet.head(title))
+    if width == 2:
+        return below_pair_header(source, sheet[title:]), [0, 1], 2, None
+    return sheet[title:], [0, 1, 2, 3], 4, None
 
 
-def _is_heading(cells: list[str]) -> bool:
-    return cells[0].startswith(":")
+def _headings(sheet: Sheet) -> Mask:
+    return sheet.where(lambda text: text.startswith(HEADING))[sheet.column(0)]
 
 
-def _without_colons(cells: list[str]) -> list[str]:
+def _without_colons(sheet: Sheet) -> Sheet:
     """man : woman :: king : queen"""
-    return cells[::2] if len(cells) == 7 and cells[1::2] == [":", "::", ":"] else cells
+    for place in np.flatnonzero(sheet.widths == 7):
+        if sheet.row(place)[1][1::2] == [":", "::", ":"]:
+            cells = sheet.cells[sheet.starts[place] :]
+            cells[:4], sheet.widths[place] = cells[:7:2], 4
+    return sheet
 
 
-def _find_header(rows: list[Row]) -> int | None:
-    """Names such as a, b or w1 may be a toy table's words, but then other rows use them too."""
-    for number, (_, cells) in enumerate(rows[:-1][:_HEADER_WITHIN]):
-        if _is_heading(cells):
-            break
-        names = [cell for cell in cells if _WORD_COLUMN.fullmatch(cell)]
-        if len(names) == len(cells) in (2, 4):
-            used = {cell for _, others in rows[number + 1 :] for cell in others}
-            return number if len(used.intersection(names)) < len(names) / 2 or len(names[0]) > 3 else None
-        if len(names) >= 4 or (len(names) >= 2 and any(map(_CATEGORY_COLUMN.fullmatch, cells))):
-            return number
-    return None
+def _category_names(sheet: Sheet, headings: Mask, named: int | None, first: str) -> tuple[list[str], Numbers]:
+    """The names, and each question's. A name holds until the next, since spreadsheets often give it only once."""
+    given = {}
+    if named is not None:
+        places = np.flatnonzero((sheet.column(named) != EMPTY) & ~headings)
+        given = dict(zip(places.tolist(), sheet.spelt(sheet.column(named)[places]), strict=True))
+    for place in np.flatnonzero(headings).tolist():
+        if name := " ".join(sheet.row(place)[1])[1:].strip():
+            given[place] = name
+    starts = sorted(given)
+    used, of_row = distinct(np.searchsorted(starts, np.flatnonzero(~headings), "right"))
+    names, merged = numbered(given[starts[run - 1]] if run else first for run in used.tolist())
+    return names, merged[of_row]
 
 
-def _below_pair_header(source: Source, rows: list[Row]) -> list[Row]:
-    """A sheet's first row may name the relation, as country,capital does. Its names or its capitals show that."""
-    (line, first), below = rows[0], [cell for _, cells in rows[1:] for cell in cells]
-    if len(first) != 2 or len(rows) < 3 or _is_heading(first) or set(first) & set(below):
-        return rows
-    in_name = re.findall(r"[^\W_]+", source.path.name.lower())
-    named = all(_PAIR_COLUMNS.fullmatch(cell) or cell.lower() in in_name for cell in first)
-    if named or (all(cell[:1].isupper() for cell in first) and not any(cell[:1].isupper() for cell in below)):
-        note(f"{source}, line {line}: took {','.join(first)!r} for a header. If it is a pair, put word1,word2 above.")
-        return rows[1:]
-    note(f"{source}, line {line}: read {','.join(first)!r:.80} as a pair. If it is a header, write word1,word2.")
-    return rows
+def _words(source: Source, sheet: Sheet, columns: list[int], width: int) -> Numbers:
+    words = np.array([sheet.column(place) for place in columns])
+    if (faulty := (words == EMPTY).any(axis=0) | (sheet.widths > width)).any():
+        line, cells = sheet.row(faulty.argmax())
+        like = "a pair, as on the other lines" if len(columns) == 2 else "four words, as in 'man woman king queen'"
+        raise WordkinError(
+            f"{source}, line {line}: expected {like}, but found {counted(sum(map(bool, cells)), 'cell')}: "
+            f"{' '.join(cells)!r:.80}. Start a heading with ': ' and a comment with '# '."
+        )
+    return words.T
 
 
-def _columns(source: Source, header: Row) -> tuple[list[int], int | None]:
-    """Where the words are, and where the category is."""
-    line, names = header
-    words = [i for i, name in enumerate(names) if _WORD_COLUMN.fullmatch(name)]
-    category = next((i for i, name in enumerate(names) if _CATEGORY_COLUMN.fullmatch(name)), None)
-    if len(words) != 4 and (len(words) != 2 or len(names) > 4):
-        raise WordkinError(f"{source}, line {line}: name the columns with the words word1, word2, word3 and word4.")
-    # Columns named by number or letter may stand in any order; an answer's always comes last.
-    order = [re.sub(r"^(word|wort|term|w)[ _-]?", "", names[i].lower()) for i in words]
-    if all(key in ("1", "2", "3", "4", "a", "b", "c", "d", "target", "answer", "expected") for key in order):
-        words = [i for _, i in sorted(zip(((len(key), key) for key in order), words, strict=True))]
-    return words, category
+def _paired(texts: list[str], words: Numbers) -> tuple[list[Pair], Numbers]:
+    """Takes the words two by two: the different pairs, and the place of each pair among them."""
+    keys, places = distinct(words[::2].astype(np.int64) * len(texts) + words[1::2])
+    return [_pair(texts[key // len(texts)], texts[key % len(texts)]) for key in keys.tolist()], places
 
 
-def _add(category: Category, cells: Sequence[str]) -> None:
-    if len(cells) == 2:
-        category.pairs.append(_pair(*cells))
-    else:
-        category.examples.append((_pair(cells[0], cells[1]), _pair(cells[2], cells[3])))
-
-
-@functools.lru_cache(4096)
 def _pair(word: str, answers: str) -> Pair:
     return (word, *(dict.fromkeys(filter(None, map(str.strip, answers.split("/")))) or [answers]))
 
@@ -191,9 +169,10 @@ def _kind(name: str) -> str | None:
     return "syntactic" if _SYNTACTIC.search(name) else "semantic" if _SEMANTIC.search(name) else None
 
 
-def _refuse_odd_one_out(source: Source, examples: list[tuple[Pair, Pair]]) -> None:
-    endings = Counter((example, asked[0]) for example, asked in set(examples))
-    if len(endings) >= 5 and endings.total() > 3 * len(endings):
+def _refuse_odd_one_out(source: Source, examples: Numbers, thirds: Numbers, fourths: Numbers) -> None:
+    size = 1 + int(max(thirds.max(), fourths.max()))
+    beginnings, places = np.unique(examples.astype(np.int64) * size + thirds, return_inverse=True)
+    if 5 <= len(beginnings) < len(fourths) / 3 and len(np.unique(places * size + fourths)) > 3 * len(beginnings):
         raise _OddOneOutError(
             f"{source}: the same three words come with many different fourth ones, so this is an odd-one-out test "
             "and not analogies. If they are all right answers, put them on one line, as in big/large."

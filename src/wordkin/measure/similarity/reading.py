@@ -8,9 +8,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wordkin.data import MEN
 from wordkin.errors import WordkinError, counted, listed, note
-from wordkin.measure.lists import Row, note_title, read_list, usual_width
+from wordkin.measure.lists import EMPTY, Numbers, Row, Sheet, distinct, note_title, numbered, read_sheet
 from wordkin.output import PathLike
 from wordkin.text.paths import Source, find_sources
 
@@ -33,8 +36,14 @@ class Pairs:
     name: str
     column: str | None
     """The header of the scores, if they have one."""
-    words: list[tuple[str, str]]
-    ratings: list[float]
+    words: list[str]
+    places: Numbers
+    """For each pair, those of its two words in `words`."""
+    ratings: NDArray[np.float64]
+
+    def rows(self) -> list[tuple[str, str, float]]:
+        numbers = zip(self.places.tolist(), self.ratings.tolist(), strict=True)
+        return [(self.words[first], self.words[second], rating) for (first, second), rating in numbers]
 
 
 def read_pairs(pairs: PairSource, column: Column | None, words: Sequence[Column] | str | None, encoding: str) -> Pairs:
@@ -45,7 +54,7 @@ def read_pairs(pairs: PairSource, column: Column | None, words: Sequence[Column]
         if more:
             raise WordkinError(f"{pairs} is {1 + len(more):,} files. Name the one with the rated pairs.")
         return _from_file(source, str(source), column, words, encoding)
-    found = Pairs("the list", None, [], [])
+    given, ratings = [], []
     for number, item in enumerate(pairs, 1):
         try:
             first, second, rating = item
@@ -54,9 +63,10 @@ def read_pairs(pairs: PairSource, column: Column | None, words: Sequence[Column]
             sound = False
         if not sound:
             raise WordkinError(f"Pair {number}: expected two words and a number, found {item!r:.80}.")
-        found.words.append((first, second))
-        found.ratings.append(float(rating))
-    return found
+        given += [first, second]
+        ratings.append(float(rating))
+    spelt, places = numbered(given)
+    return Pairs("the list", None, spelt, places.reshape(-1, 2), np.array(ratings))
 
 
 @functools.cache
@@ -67,53 +77,63 @@ def _men() -> Pairs:
 def _from_file(
     source: Source, name: str, column: Column | None, words: Sequence[Column] | str | None, encoding: str
 ) -> Pairs:
-    sheet = _Sheet(source, read_list(source, encoding, 3))
-    chosen = None if column is None else sheet.find(column)
-    first, second = sheet.word_columns(words, chosen)
-    score = sheet.score_column({first, second}) if chosen is None else chosen
-    found, unrated, marks = Pairs(name, sheet.names[score] if sheet.names else None, [], []), [], set()
-    for line, cells in sheet.rows:
-        if len(cells) > sheet.width:
-            raise WordkinError(
-                f"{source}, line {line}: {counted(len(cells), 'cell')}, where other lines have {sheet.width}. "
-                "Put quotation marks around a cell that holds the separator."
-            )
-        one, other, rating = (cells[i] if i < len(cells) else "" for i in (first, second, score))
-        if one and other and rating.lower() in _MISSING:
-            unrated.append(line)
-            continue
-        if not (one and other and _NUMBER.fullmatch(rating)):
-            raise WordkinError(
-                f"{source}, line {line}: expected two words and a score, but found {' '.join(cells)!r:.80}. "
-                "Correct the line, or start it with '# '."
-            )
-        marks |= set(rating) & set(".,")
-        if len(marks) > 1:
-            raise WordkinError(f"{source}, line {line}: the scores mix '.' and ',', as in {rating}. Use only one.")
-        found.words.append((one, other))
-        found.ratings.append(float(rating.replace(",", ".").replace("−", "-").rstrip("%")))
-    if unrated:
+    layout = _Layout(source, read_sheet(source, encoding, 3))
+    chosen = None if column is None else layout.find(column)
+    first, second = layout.word_columns(words, chosen)
+    score, sheet = layout.score_column({first, second}) if chosen is None else chosen, layout.body
+    pairs, ratings = np.column_stack([sheet.column(first), sheet.column(second)]), sheet.column(score)
+    rated = layout.is_number[ratings]
+    faulty = (sheet.widths > layout.width) | (pairs == EMPTY).any(axis=1) | ~(rated | layout.is_missing[ratings])
+    if faulty.any():
+        raise _faulty_row(source, sheet.row(faulty.argmax()), layout.width)
+    if unrated := sheet.lines[~rated].tolist():
         note(f"{source}: left out {counted(len(unrated), 'pair')} with no score, on line {listed(unrated)}.")
-    return found
+    used, places = distinct(pairs[rated])
+    header, values = layout.names[score] if score < len(layout.names) else None, _values(source, sheet[rated], score)
+    return Pairs(name, header, sheet.spelt(used), places, values)
 
 
-class _Sheet:
-    def __init__(self, source: Source, rows: list[Row]) -> None:
+def _faulty_row(source: Source, row: Row, width: int) -> WordkinError:
+    line, cells = row
+    if len(cells) > width:
+        return WordkinError(
+            f"{source}, line {line}: {counted(len(cells), 'cell')}, where other lines have {width}. "
+            "Put quotation marks around a cell that holds the separator."
+        )
+    return WordkinError(
+        f"{source}, line {line}: expected two words and a score, but found {' '.join(cells)!r:.80}. "
+        "Correct the line, or start it with '# '."
+    )
+
+
+def _values(source: Source, sheet: Sheet, column: int) -> NDArray[np.float64]:
+    used, places = distinct(sheet.column(column))
+    texts = sheet.spelt(used)
+    marked = np.array([[mark in text for text in texts] for mark in ".,"], bool)[:, places]
+    if marked.any(axis=1).all():
+        line, cells = sheet.row(marked.argmax(axis=1).max())
+        raise WordkinError(f"{source}, line {line}: the scores mix '.' and ',', as in {cells[column]}. Use only one.")
+    return np.array([float(text.replace(",", ".").replace("−", "-").rstrip("%")) for text in texts])[places]
+
+
+class _Layout:
+    """Where a sheet's header is, and what its columns hold."""
+
+    def __init__(self, source: Source, sheet: Sheet) -> None:
         self._source = source
-        start = next((i for i, (_, cells) in enumerate(rows) if _is_rated(cells)), None)
+        start = next((place for place in range(len(sheet)) if _is_rated(sheet.row(place)[1])), None)
         if start is None:
-            line = f", line {rows[0][0]}" if rows else ""
+            line = f", line {sheet.lines[0]}" if len(sheet) else ""
             raise WordkinError(f"{source}{line}: found no rated pairs. Write two words and a score, as in: cat dog 7.5")
-        self.width = usual_width(rows[start:])
-        full = [i for i, (_, cells) in enumerate(rows[:start]) if len(cells) >= self.width]
-        named = [i for i in full if any(map(_WORD_NAME.fullmatch, rows[i][1]))]
-        header = next((i for i in named + full if rows[i][1][-1].lower() not in _MISSING), None)
-        self.names = [] if header is None else rows[header][1]
-        if header is not None:
-            start = header + 1
-        note_title(source, rows[: start if header is None else header])
-        self.rows, self._line = rows[start:], rows[start if header is None else header][0]
-        self.width = max(self.width, len(self.names))
+        self.width, top = sheet[start:].usual_width(), sheet.head(start)
+        full = [i for i, (_, cells) in enumerate(top) if len(cells) >= self.width]
+        named = [i for i in full if any(map(_WORD_NAME.fullmatch, top[i][1]))]
+        header = next((i for i in named + full if top[i][1][-1].lower() not in _MISSING), None)
+        note_title(source, top[:header])
+        self._line, self.names = (int(sheet.lines[start]), []) if header is None else top[header]
+        self.body, self.width = sheet[start if header is None else header + 1 :], max(self.width, len(self.names))
+        self.is_number = sheet.where(_NUMBER.fullmatch)
+        self.is_missing = sheet.where(lambda text: text.lower() in _MISSING)
         self._numeric = [i for i in range(self.width) if self._mostly_numbers(i)]
 
     def find(self, column: Column) -> int:
@@ -130,7 +150,7 @@ class _Sheet:
         if words is not None:
             found = [self.find(column) for column in (words.split(",") if isinstance(words, str) else words)]
         else:
-            others = [i for i in range(self.width) if i != score and any(self._cells(i))]
+            others = [i for i in range(self.width) if i != score and self.body.column(i).any()]
             named = [i for i in others if self.names and _WORD_NAME.fullmatch(self._name(i))]
             text = [i for i in others if i not in self._numeric]
             item_ids = [0, 1] if self.width == 3 and 2 in self._numeric else []
@@ -151,21 +171,21 @@ class _Sheet:
     def _is_index(self, column: int, first_word: int) -> bool:
         if self.names:
             return bool(_INDEX_NAME.fullmatch(self._name(column)))
-        counting = ([str(n) for n in range(start, start + len(self.rows))] for start in (0, 1))
+        counting = ([str(n) for n in range(start, start + len(self.body))] for start in (0, 1))
         return column < first_word and self._cells(column) in counting
 
     def _name(self, column: int) -> str:
         return self.names[column] if column < len(self.names) else ""
 
     def _cells(self, column: int) -> list[str]:
-        return [cells[column] for _, cells in self.rows if column < len(cells)]
+        return self.body.spelt(self.body.column(column))
 
     def _mostly_numbers(self, column: int) -> bool:
-        filled = [cell for cell in self._cells(column) if cell.lower() not in _MISSING]
-        return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in filled) >= max(len(filled), 1)
+        cells = self.body.column(column)
+        return bool(2 * self.is_number[cells].sum() >= max((~self.is_missing[cells]).sum(), 1))
 
     def _unclear(self, problem: str, columns: Iterable[int]) -> WordkinError:
-        shown = [f"{i + 1} ({self._name(i) or next(iter(self._cells(i)), ''):.40})" for i in columns]
+        shown = [f"{i + 1} ({self._name(i) or next(filter(None, self._cells(i)), ''):.40})" for i in columns]
         return WordkinError(f"{self._source}, line {self._line}: {problem}. Columns: {listed(shown, 20)}.")
 
 

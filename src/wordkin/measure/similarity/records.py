@@ -48,9 +48,9 @@ class Score(Itemised):
 
     def outcomes(self) -> Iterator[dict[str, Any]]:
         """For each pair: its words, its rating and its cosine."""
-        for words, rating, cosine in zip(self._rated.words, self._rated.ratings, self._cosines.tolist(), strict=True):
+        for (first, second, rating), cosine in zip(self._rated.rows(), self._cosines.tolist(), strict=True):
             known = None if math.isnan(cosine) else round(cosine, 7)
-            yield {"word1": words[0], "word2": words[1], "rating": rating, "cosine": known}
+            yield {"word1": first, "word2": second, "rating": rating, "cosine": known}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """How well a table's cosines rank word pairs that have been rated."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, overload
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError, counted, listed
 from wordkin.measure import CUTOFF
-from wordkin.measure.candidates import UNKNOWN, Candidates, Model, Models, is_one, named_candidates
+from wordkin.measure.candidates import UNKNOWN, Candidates, Model, Models, commonest_first, is_one, named_candidates
 from wordkin.measure.intervals import Dyads, Interval
 from wordkin.measure.similarity.reading import Column, PairSource, read_pairs
 from wordkin.measure.similarity.records import Score, ScoreComparison, ScoreContrast
@@ -43,17 +42,12 @@ def score(  # type: ignore[misc]
     """
     rated = read_pairs(pairs, column, words, encoding)
     models = named_candidates(tables, cutoff, match_case)
-    numbers: dict[str, int] = {}
-    numbered = np.array([numbers.setdefault(w, len(numbers)) for pair in rated.words for w in pair], int).reshape(-1, 2)
-    spelt = list(numbers)
+    spelt, numbered = rated.words, rated.places
     labels = {name: candidates.find(spelt)[numbered] for name, candidates in models.items()}
     known = {name: (found != UNKNOWN).all(axis=1) for name, found in labels.items()}
     chosen = np.all(list(known.values()), axis=0)
-    missing = {
-        name: tuple(spelt[word] for word, _ in Counter(numbered[found == UNKNOWN].tolist()).most_common())
-        for name, found in labels.items()
-    }
-    total, answered, ratings = len(numbered), int(chosen.sum()), np.array(rated.ratings)[chosen]
+    missing = {name: commonest_first(spelt, numbered[found == UNKNOWN]) for name, found in labels.items()}
+    total, answered, ratings = len(numbered), int(chosen.sum()), rated.ratings[chosen]
     if answered < _FEWEST:
         lacks = [f" {name} lacks {listed([f'{w!r:.40}' for w in lost], 5)}." for name, lost in missing.items() if lost]
         raise WordkinError(
