@@ -148,8 +148,9 @@ def _words(source: Source, sheet: Sheet, columns: list[int], width: int) -> Numb
     if (faulty := (words == EMPTY).any(axis=0) | (sheet.widths > width)).any():
         line, cells = sheet.row(faulty.argmax())
         like = "a pair, as on the other lines" if len(columns) == 2 else "four words, as in 'man woman king queen'"
+        found = counted(len(cells), "cell") if all(cells) else "an empty cell"
         raise WordkinError(
-            f"{source}, line {line}: expected {like}, but found {counted(sum(map(bool, cells)), 'cell')}: "
+            f"{source}, line {line}: expected {like}, but found {found}: "
             f"{' '.join(cells)!r:.80}. Start a heading with ': ' and a comment with '# '."
         )
     return words.T
