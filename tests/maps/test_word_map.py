@@ -37,6 +37,7 @@ def cache(tmp_path, monkeypatch):
 def test_later_stages_move_no_point_and_keep_groups_together(monkeypatch):
     monkeypatch.setattr(fitting, "STAGES", (20, 100))
     monkeypatch.setattr(fitting, "_GRID_FROM", 400)
+    monkeypatch.setattr(fitting, "_GUESS_FROM", 400)
     stages = [made for made, _ in growing_map(clustered(500))]
     assert [len(made) for made in stages] == [20, 100, 500]
     for made in stages[:-1]:

@@ -87,18 +87,18 @@ def test_a_typed_word_lands_where_the_library_says_and_nothing_moves(visit, made
     assert '"word":"lamb"' in download.value.path().read_text("utf-8")
 
 
-def test_early_answers_agree_with_the_finished_map(workbench):
-    which, early = {"model": "plays.wordkin", "size": 3000, "seed": 5}, None
-    while early is None:
-        assert "result" not in workbench.post("map/whole", **which), "the map was finished before any of it was sent"
-        early = workbench.post("map/so_far", **which, have=0).get("result")
-    answers = {word: workbench.ask("map/place", **which, word=word)["result"] for word in ("king", "lamb")}
-    whole = workbench.ask("map/whole", **which)["result"]
-    assert (len(early["words"]), early["total"], len(whole["words"])) == (250, 3000, 3000)
-    assert whole["points"].startswith(early["points"][:-4])
-    for word, answer in answers.items():
-        final = workbench.ask("map/place", **which, word=word)["result"]
-        assert (answer["x"], answer["y"]) == (final["x"], final["y"])
+def test_a_word_is_placed_while_the_map_grows_and_again_when_it_is_whole(visit, shakespeare):
+    page = visit("map", model="plays.wordkin", size=3000, seed=5, word="lamb", marks="lamb\nking")
+    expect(page.locator(".map-details")).to_contain_text("will move as the map grows")
+    early = look(page, "[...p.map.points]")
+    page.wait_for_selector(".map[data-finished]", timeout=60_000)
+    made = wordkin.word_map(shakespeare, 3000, seed=5)
+    assert len(early) < 6000
+    assert look(page, "[...p.map.points]")[: len(early)] == early
+    assert neighbours(page, "lamb") == expected(made.place("lamb"))
+    places = [[placement.x, placement.y] for placement in made.place_many(["lamb", "king"])]
+    assert look(page, "p.marks.map(({ x, y }) => [x, y])") == places
+    assert camera(page)[:2] == places[0]
 
 
 def test_odd_words_stay_text_and_a_tokenizer_composes(visit):

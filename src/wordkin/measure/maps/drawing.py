@@ -1,19 +1,20 @@
 """The numbers of one map, the measuring of its distortion, and the cache that keeps them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
 from wordkin.cache import Entry
-from wordkin.measure.maps.neighbours import Nearest, Points, Vectors, other_than_itself, units
+from wordkin.measure.maps.neighbours import Nearest, Points, Vectors, nearest_others, other_than_itself, units
 from wordkin.measure.similarity.spearman import spearman
 from wordkin.table.matrix import spans
 
-_METHOD = 2  # raise this whenever the same vectors would give other numbers
+_METHOD = 3  # raise this whenever the same vectors would give other numbers
 _NEIGHBOURS = 10
 _PAIRS = 20_000
+_FEW = 500  # points, whose every distance takes less time than importing SciPy
 
 
 class Drawing(NamedTuple):
@@ -25,16 +26,21 @@ class Drawing(NamedTuple):
     correlation: float
 
 
-def measured(vectors: Vectors, points: Points, nearest: Nearest) -> Drawing:
-    from scipy.spatial import KDTree
-
+def measured(vectors: Vectors, points: Points, nearest: Nearest | None = None) -> Drawing:
     # Among a dozen words, any picture would keep nearly all of ten neighbours.
     k = min(_NEIGHBOURS, (len(points) + 1) // 3)
-    true = nearest.first(k)
-    close = KDTree(points).query(points, range(1, k + 2))[1]
+    true, close = (nearest or nearest_others(vectors, k)).first(k), _closest(points, k + 1)
     close = close[other_than_itself(close)].reshape(len(points), k)
     kept = np.asarray((true.rows[:, :, None] == close[:, None, :]).any(axis=2))
     return Drawing(points, *true, kept, _correlation(vectors, points))
+
+
+def _closest(points: Points, k: int) -> NDArray[Any]:
+    if len(points) <= _FEW:
+        return np.argsort(np.square(points[:, None] - points).sum(axis=2), axis=1, kind="stable")[:, :k]
+    from scipy.spatial import KDTree
+
+    return np.asarray(KDTree(points).query(points, range(1, k + 1))[1])
 
 
 def _correlation(vectors: Vectors, points: Points) -> float:

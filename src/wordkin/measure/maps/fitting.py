@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.measure.maps.neighbours import Nearest, Points, Vectors, nearest_among, nearest_others, units
+from wordkin.measure.maps.neighbours import Nearest, Points, Rows, Vectors, nearest_among, nearest_others, units
 from wordkin.measure.maps.placing import DECIMALS, SPREAD, among_neighbours, spacing
 from wordkin.measure.maps.sketch import sketch
 from wordkin.progress import Progress, Reporter
@@ -20,26 +20,29 @@ STAGES = (250, 2_000, 8_000)
 _FITTED_PER_PINNED = 3
 _NEIGHBOURS, _PERPLEXITY = 20, 8
 _GUIDES = 5  # earlier words that say where a new one starts
+_GUESS_FROM = 25_000  # new words: for more, a search for guides is slow and makes a map no better
 _SKETCH_STEPS = ((40, 4), (80, 1))  # how many, and by how much attraction is exaggerated
 _ONLY_STEPS = ((60, 4), (140, 1))
 _LATER_STEPS = ((15, 3), (60, 1))
 _GRID_FROM = 10_000  # words: below this, Barnes-Hut is faster than interpolation
 
 
-def fit_in_stages(vectors: Vectors, seed: int, report: Reporter) -> Iterator[tuple[Points, Nearest]]:
-    """The places of ever more of the first rows, and at last of all, each time with their neighbours among them."""
+def fit_in_stages(vectors: Vectors, seed: int, report: Reporter) -> Iterator[tuple[Points, Nearest | None]]:
+    """The places of ever more of the first rows, and at last of all, which come with their neighbours."""
     size, random = len(vectors), np.random.default_rng(seed)
     if size < FEWEST_FOR_TSNE:
         yield np.round(_principal_plane(vectors) * SPREAD, DECIMALS), nearest_others(vectors, _NEIGHBOURS)
         return
     pinned = points = np.empty((0, 2))
-    fitted = vectors[:0]
+    rows: Rows = np.arange(0, dtype=np.int32)
     for count in [*(count for count in STAGES if count * _FITTED_PER_PINNED < size), size]:
-        earlier, fitted = fitted, _with_sample(vectors, count, random)
+        earlier, rows = rows, _with_sample(size, count, random)
+        fitted = vectors[rows] if count < size else vectors
         nearest = nearest_others(fitted, min(_NEIGHBOURS, len(fitted) - 1), report)
         jitter = random.normal(size=(len(fitted) - len(pinned), 2))
         if len(pinned):
-            guides = nearest_among(earlier, fitted[len(pinned) :], _GUIDES, report)
+            new = slice(len(pinned), None)
+            guides = _guides(vectors, earlier, rows[new], Nearest(rows[nearest.rows[new]], nearest.cosines[new]))
             start = np.vstack([pinned, among_neighbours(points, guides) + 0.3 * spacing(len(fitted)) * jitter])
             points = _arrange(start / spacing(len(fitted)), nearest, len(pinned), report) * spacing(len(fitted))
         else:
@@ -48,14 +51,28 @@ def fit_in_stages(vectors: Vectors, seed: int, report: Reporter) -> Iterator[tup
             points = sketch(start, nearest, _SKETCH_STEPS) if count < size else _arrange(start, nearest, 0, report)
             points *= SPREAD / points.std()
         pinned = np.vstack([pinned, np.round(points[len(pinned) : count], DECIMALS)])
-        yield pinned, nearest if count == size else nearest_others(vectors[:count], _NEIGHBOURS)
+        yield pinned, nearest if count == size else None
 
 
-def _with_sample(vectors: Vectors, count: int, random: np.random.Generator) -> Vectors:
-    if count == len(vectors):
-        return vectors
-    later = random.choice(len(vectors) - count, count * (_FITTED_PER_PINNED - 1), replace=False)
-    return np.vstack([vectors[:count], vectors[count + np.sort(later)]])
+def _with_sample(size: int, count: int, random: np.random.Generator) -> Rows:
+    later = random.choice(size - count, count * (_FITTED_PER_PINNED - 1) * (count < size), replace=False)
+    return np.append(np.arange(count), count + np.sort(later)).astype(np.int32)
+
+
+def _guides(vectors: Vectors, earlier: Rows, new: Rows, nearest: Nearest) -> Nearest:
+    """Each new row's nearest among the earlier ones, by their places there. Most have some among their `nearest`."""
+    if len(new) < _GUESS_FROM:
+        return nearest_among(vectors[earlier], vectors[new], _GUIDES)
+    places = np.full(len(vectors), -1, np.int32)
+    places[earlier] = np.arange(len(earlier))
+    found = places[nearest.rows]
+    first = np.argsort(found < 0, axis=1, kind="stable")[:, :_GUIDES]
+    rows, cosines = (np.take_along_axis(part, first, axis=1) for part in (found, nearest.cosines))
+    cosines[rows < 0] = -np.inf  # no pull
+    rows = np.where(rows < 0, rows[:, :1], rows)
+    alone = rows[:, 0] < 0
+    rows[alone], cosines[alone] = nearest_among(vectors[earlier], vectors[new[alone]], _GUIDES)
+    return Nearest(rows, cosines)
 
 
 def _principal_plane(vectors: Vectors) -> Points:

@@ -1,6 +1,5 @@
 """From a table to its map: which words take part, and whether the cache has them already."""
 
-import collections
 import os
 from collections.abc import Iterable, Iterator
 
@@ -30,13 +29,17 @@ def word_map(
     The same table, words and seed give the same map, which is kept in the cache folder.
     """
     table = model if isinstance(model, Table) else load(model)
-    return collections.deque((made for made, _ in growing_map(table, words, seed, progress)), maxlen=1)[0]
+    [(made, _)] = growing_map(table, words, seed, progress, early=False)
+    return made
 
 
 def growing_map(
-    table: Table, words: int | WordList = DEFAULT_WORDS, seed: int = 1, progress: Reporter = silent
+    table: Table, words: int | WordList = DEFAULT_WORDS, seed: int = 1, progress: Reporter = silent, early: bool = True
 ) -> Iterator[tuple[WordMap, int]]:
-    """Maps of ever more of the words, each with the size that the last will have. Their own words never move."""
+    """Maps of ever more of the words, each with the size that the last will have. Their own words never move.
+
+    Without `early`, only the last.
+    """
     if isinstance(seed, bool) or not isinstance(seed, int | np.integer) or seed < 0:
         raise WordkinError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     seed = int(seed)
@@ -48,7 +51,8 @@ def growing_map(
         yield WordMap(table, rows, vectors, drawing, seed), len(rows)
         return
     for points, nearest in fit_in_stages(vectors, seed, progress):
-        count = len(points)
+        if (count := len(points)) < len(rows) and not early:
+            continue
         drawing = measured(vectors[:count], points, nearest)
         if count == len(rows):
             cached.write(drawing)

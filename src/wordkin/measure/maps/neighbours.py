@@ -10,15 +10,17 @@ from wordkin.table.matrix import spans
 from wordkin.table.search import Search
 
 Vectors = NDArray[np.float32]
+Rows = NDArray[np.int32]
 Points = NDArray[np.float64]
 
 _AT_ONCE = 5_040  # a search answers in Python objects, which are large
+_MANY_PAIRS = 10**8  # so many repay loading the compiled search before the first query
 
 
 class Nearest(NamedTuple):
     """One row for each query, nearest first."""
 
-    rows: NDArray[np.int32]
+    rows: Rows
     cosines: NDArray[np.float32]
 
     def first(self, k: int) -> "Nearest":
@@ -32,6 +34,8 @@ def units(vectors: Vectors) -> NDArray[np.float64]:
 
 def nearest_among(candidates: Vectors, queries: Vectors, k: int, report: Reporter = silent) -> Nearest:
     search, k = Search(candidates), min(k, len(candidates))
+    if len(candidates) * len(queries) > _MANY_PAIRS:
+        search.warm_up()
     found = Nearest(np.empty((len(queries), k), np.int32), np.empty((len(queries), k), np.float32))
     for span in spans(len(queries), 1, _AT_ONCE):
         report(Progress("finding neighbours", span.start, len(queries)))

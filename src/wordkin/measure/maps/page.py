@@ -45,8 +45,9 @@ def packed_map(word_map: "WordMap", total: int | None = None) -> dict[str, Any]:
     }
 
 
-def packed_placement(placement: Placement) -> dict[str, Any]:
-    remarks = [*map(str, placement.composed), "It was put among its neighbours, and no other point moved."]
+def packed_placement(placement: Placement, growing: bool = False) -> dict[str, Any]:
+    how = " so far, and will move as the map grows" if growing else ", and no other point moved"
+    remarks = [*map(str, placement.composed), f"It was put among its neighbours{how}."]
     return placement.to_dict() | {"remark": " ".join(remarks)}
 
 

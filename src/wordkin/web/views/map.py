@@ -48,18 +48,17 @@ def so_far(call: Call, model: str, size: int, seed: int, have: int) -> dict[str,
 
 @view.endpoint
 def place(call: Call, model: str, size: int, seed: int, word: str, index: int | None = None) -> dict[str, Any]:
-    """Only a word whose place is final is answered early. Any other waits, so that it never has to move."""
+    """While the map grows, the answer is for as much of it as there is. The page asks again at each stage."""
     from wordkin.measure.maps.page import packed_placement
 
-    def find(word_map: "WordMap") -> Any:
-        is_there = index is not None and 0 <= index < len(word_map) and word_map.words[index] == word
-        return word_map.at(index) if index is not None and is_there else word_map.place(word)
-
     stage = _growing.get(call.table(model), {}).get((size, seed))
-    if not (stage and (placement := find(stage[0])).fitted):
-        placement = find(_finished(call, model, size, seed))
+    word_map = stage[0] if stage else _finished(call, model, size, seed)
+    if index is not None and 0 <= index < len(word_map) and word_map.words[index] == word:
+        placement = word_map.at(index)
+    else:
+        placement = word_map.place(word)
     _recipe(call, model, size, seed, placement.word)
-    return packed_placement(placement)
+    return packed_placement(placement, growing=bool(stage))
 
 
 @view.endpoint

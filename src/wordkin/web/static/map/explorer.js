@@ -101,7 +101,8 @@ export class MapExplorer {
   }
 
   mark(placement) {
-    if (!this.picture.marks.some(({ word }) => word === placement.word)) this.#setMarks([...this.picture.marks, placement]);
+    const marks = new Map([...this.picture.marks, placement].map((mark) => [mark.word, mark]));
+    this.#setMarks([...marks.values()]);
   }
 
   #setMarks(marks) {

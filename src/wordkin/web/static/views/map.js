@@ -11,7 +11,6 @@ export default function (page) {
   const state = page.state({ size: SIZES.at(-1), seed: 1, word: "", marks: "", at: "" });
   const [drawing, answer, saving] = [page.output(), page.output(), page.output()];
   const holder = h("div");
-  const status = h("div", answer.element, h("p.message.waiting", "That word has no place yet. It lands as soon as the map is finished."));
   const model = page.modelPicker(["table", "transformer"], startAgain);
   const which = () => ({ model: model.value, size: state.size, seed: state.seed });
   let closing = new AbortController();
@@ -26,9 +25,9 @@ export default function (page) {
     answer.clear();
     const signal = AbortSignal.any([(closing = new AbortController()).signal, page.signal]);
     const wanted = { word: state.word, marks: state.marks.split("\n").filter(Boolean), at: state.at.split("_").map(Number) };
-    let [have, restored] = [0, false];
-    const describe = (word, index) => ((wanted.word = ""), answer.ask("place", { ...which(), word, index }));
-    const explorer = new MapExplorer(fill(holder), { describe, changed: remember, status, signal });
+    let [have, restored, asking] = [0, false, null];
+    const describe = (word, index) => ((wanted.word = ""), (asking = answer.ask("place", { ...which(), word, index })));
+    const explorer = new MapExplorer(fill(holder), { describe, changed: remember, status: answer.element, signal });
     const { picture } = explorer;
     answer.onSuggestion = (_, word) => explorer.choose((explorer.input.value = word), { mark: true });
 
@@ -41,12 +40,22 @@ export default function (page) {
       if (restored) state.marks = picture.marks.map(({ word }) => word).join("\n");
     }
 
-    function show(map) {
-      const [x, y, radius] = wanted.at, first = !have;
+    /** Words that were put among their neighbours are placed again on each larger map. */
+    async function show(map) {
+      const [x, y, radius] = wanted.at, first = !have, { camera } = picture;
       explorer.show(map);
       have = map.words.length;
-      if (first && radius > 0 && Number.isFinite(x + y + radius)) picture.camera.jump({ x, y, radius });
-      if (picture.chosen && answer.element.ariaBusy !== "true") explorer.choose(picture.chosen.word, { go: false });
+      if (first && radius > 0 && Number.isFinite(x + y + radius)) camera.jump({ x, y, radius });
+      await asking;
+      const { chosen, marks } = picture;
+      if (wanted.word) await explorer.choose(wanted.word, { go: wanted.at.length < 3 });
+      else if (chosen) await explorer.choose(chosen.word, { go: !chosen.fitted && camera.x === chosen.x && camera.y === chosen.y });
+      for (const word of first ? wanted.marks : marks.filter(({ fitted }) => !fitted).map(({ word }) => word)) {
+        const reply = await post("/api/map/place", { ...which(), word }, signal).catch(() => null);
+        if (reply?.result && (first || picture.marks.some((mark) => mark.word === word))) explorer.mark(reply.result);
+      }
+      restored = true;
+      remember();
     }
 
     let waiting = true;
@@ -54,18 +63,11 @@ export default function (page) {
     while (waiting && !signal.aborted) {
       await Promise.race([finished, new Promise((done) => setTimeout(done, have ? 5 * POLL : POLL))]);
       const reply = waiting && drawing.status.querySelector(".job") && (await post("/api/map/so_far", { ...which(), have }, signal).catch(() => null));
-      if (reply?.result && !signal.aborted) show(reply.result);
+      if (reply?.result && !signal.aborted) await show(reply.result);
     }
     const map = await finished;
     if (!map || signal.aborted) return;
-    show(map);
-    if (wanted.word) await explorer.choose(wanted.word, { go: wanted.at.length < 3 });
-    for (const word of wanted.marks) {
-      const reply = await post("/api/map/place", { ...which(), word }, signal).catch(() => null);
-      if (reply?.result) explorer.mark(reply.result);
-    }
-    restored = true;
-    remember();
+    await show(map);
     explorer.element.dataset.finished = "";
   }
 
