@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from wordkin.errors import listed
 from wordkin.measure.analogies import wording
+from wordkin.measure.analogies.charts import Line, bars, dots, stacks
 from wordkin.measure.analogies.groups import Group
 from wordkin.measure.analogies.methods import MEANINGS, TITLES
-from wordkin.measure.reports.charts import Line, bars, dots, stacks
 from wordkin.measure.reports.page import Markup, Part, aside, folded, key_figures, section
 
 if TYPE_CHECKING:

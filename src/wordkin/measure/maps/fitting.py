@@ -67,7 +67,7 @@ def _guides(vectors: Vectors, earlier: Rows, new: Rows, nearest: Nearest) -> Nea
     places[earlier] = np.arange(len(earlier))
     found = places[nearest.rows]
     first = np.argsort(found < 0, axis=1, kind="stable")[:, :_GUIDES]
-    rows, cosines = (np.take_along_axis(part, first, axis=1) for part in (found, nearest.cosines))
+    rows, cosines = np.take_along_axis(found, first, axis=1), np.take_along_axis(nearest.cosines, first, axis=1)
     cosines[rows < 0] = -np.inf  # no pull
     rows = np.where(rows < 0, rows[:, :1], rows)
     alone = rows[:, 0] < 0

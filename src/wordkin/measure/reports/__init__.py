@@ -1,1 +1,1 @@
-"""Files for people: self-contained pages with charts, and spreadsheets."""
+"""Files for people: self-contained pages with figures, and spreadsheets."""
