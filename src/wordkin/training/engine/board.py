@@ -14,12 +14,12 @@ from wordkin.simd.memory import aligned_zeros, atomic_increment, atomic_read, at
 Board = NDArray[np.int64]
 
 NONE_READY = -1
-_TAKEN, _FINISHED, _SHARES = 0, 1, 8  # from _SHARES on: how many rounds each share has been taken for
+_TAKEN, _FINISHED, _PARTS = 0, 1, 8  # from _PARTS on: for how many rounds each part has been taken
 _PATIENCE = 400_000  # looks at the board, a few hundred microseconds, before giving the core away
 
 
-def new_board(shares: int) -> Board:
-    return aligned_zeros(_SHARES + shares, np.int64)
+def new_board(tasks_in_round: int) -> Board:
+    return aligned_zeros(_PARTS + tasks_in_round, np.int64)
 
 
 def finished(board: Board) -> int:
@@ -44,12 +44,15 @@ def take_task(board: Board, gradient_tasks: int, update_tasks: int, total: int) 
 
 
 @inline
-def take_share(board: Board, round_number: int, preferred: int, shares: int) -> int:
-    """Which rows the holder of an update task must update: its own share, unless another thread has done that."""
-    share = preferred
-    while not atomic_replace(board, _SHARES + share, round_number, round_number + 1):
-        share = (share + 1) % shares
-    return share
+def take_part(board: Board, round_number: int, first: int, count: int, preferred: int) -> int:
+    """Which of `count` parts, chunks or shares of the rows, the holder of a task must do: the first free one from
+    `preferred` on. A thread thus mostly does the same parts in each round, and their memory is still in its cache."""
+    at = preferred
+    while atomic_read(board, _PARTS + first + at) != round_number or not atomic_replace(
+        board, _PARTS + first + at, round_number, round_number + 1
+    ):
+        at = at + 1 if at + 1 < count else 0
+    return at
 
 
 @inline

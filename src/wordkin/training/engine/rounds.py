@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from wordkin.simd.hashing import draws
 from wordkin.simd.jit import kernel, method
-from wordkin.training.engine.board import NONE_READY, Board, finish_task, finished, new_board, take_share, take_task
+from wordkin.training.engine.board import NONE_READY, Board, finish_task, finished, new_board, take_part, take_task
 from wordkin.training.engine.update import NOBODY, Gradients, Ledger, Weights, apply_gradients
 
 REACH = 1.0  # how far a row may move in one round
@@ -46,15 +46,16 @@ def _work(
         task = take_task(board, chunks, shares, len(stretch.rates) * (chunks + shares))
         if task == NONE_READY:
             return False
-        round_number, place = divmod(task, chunks + shares)
-        if place < chunks:
+        round_number, turn = divmod(task, chunks + shares)
+        if turn < chunks:
+            place = take_part(board, round_number, 0, chunks, thread * chunks // shares)
             index, end = round_number * chunks + place, place * gradients.capacity
             if index < len(stretch.order):
                 end, loss, count = _chunk_gradients(objective, weights, space, stretch.order[index], gradients, end)
                 stretch.tallies[index, 0], stretch.tallies[index, 1] = loss, count
             gradients.ends[place], gradients.authors[place] = end, thread
         else:
-            share = take_share(board, round_number, thread, shares)
+            share = take_part(board, round_number, chunks, shares, thread)
             apply_gradients(weights, gradients, ledger, share, shares, stretch.rates[round_number], REACH)
         finish_task(board)
     return True
@@ -81,7 +82,7 @@ class Engine:
         threads, chunks = len(self.spaces), len(self.gradients.ends)
         rounds = -(-len(order) // chunks)
         schedule = rates[0] + (rates[1] - rates[0]) * (np.arange(rounds) / rounds)
-        stretch = _Stretch(order, schedule, np.zeros((len(order), 2)), new_board(threads), threads)
+        stretch = _Stretch(order, schedule, np.zeros((len(order), 2)), new_board(chunks + threads), threads)
         tasks, stop = rounds * (chunks + threads), threading.Event()
 
         def work(thread: int, most_tasks: int) -> bool:
