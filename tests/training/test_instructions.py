@@ -6,21 +6,24 @@ import pytest
 from wordkin.simd.hashing import draws
 from wordkin.simd.jit import kernel
 from wordkin.simd.logistic import logistic_errors
-from wordkin.simd.rows import LANES, add_packed, combine, dot_tile
+from wordkin.simd.rows import LANES, add_packed, combine, dot_tile, length
 
 WIDTHS = [*range(1, 25), 38, 125]
 
 
 @kernel
 def tile(out, source, pair, rows, width):
-    dot_tile(out, (0, 4), source, pair, rows, 0, width)
+    dot_tile(out, (0, 4), source, pair, rows, 0, width, ())
 
 
 @kernel
-def weighted_sums(out, packed, total, source, rows, factors, runs, width):
-    combine(packed, 0, source, rows, factors, runs, width, 0)
-    add_packed(total, 0, 0.5, packed, 0, width, (0, 0))
-    return combine(out, 0, source, rows, factors, runs, width, 0)
+def weighted_sums(out, packed, total, source, rows, factors, plans, squares, width):
+    batch, stride, soon = (plans, squares, 2), width * LANES + LANES, (rows, 0, 5)
+    combine((out, 0, stride, width), source, rows, factors, batch, (1, 3), soon)
+    combine((packed, 0, stride, width), source, rows, factors, batch, (1, 3), soon)
+    for i in range(2):
+        add_packed(total, i * stride, 0.5, packed, i * stride, width, (0, 0))
+    return length(squares, 0), length(squares, 1)
 
 
 @kernel
@@ -43,14 +46,16 @@ def test_dot_tile(width):
 @pytest.mark.parametrize("width", WIDTHS)
 def test_combine_and_add_packed(width):
     (matrix, starts), factors, size = random_rows(width), np.linspace(-1, 2, 12, dtype=np.float32), width * LANES
-    out, total = np.full((2, size + 1), 7, np.float32)
-    runs = (1, 3, 0, 1), (5, 4, 2, 3), (0, 0, 0, 0)
-    length = weighted_sums(out, np.zeros(size + 16, np.uint16), total, matrix.ravel(), starts, factors, runs, width)
-    expected = factors[:3] @ matrix[1:4] + factors[2::3] @ matrix[5:9]
-    np.testing.assert_allclose(out[:-1], expected, atol=1e-5)
-    np.testing.assert_allclose(total[:-1] - 7, expected / 2, rtol=2**-7, atol=1e-5)
-    assert length == pytest.approx(np.linalg.norm(expected), rel=1e-5)
-    assert out[-1] == total[-1] == 7
+    (out, total), packed = np.full((2, 2, size + LANES), 7, np.float32), np.zeros(2 * size + 16, np.uint16)
+    plans, squares = np.array([1, 3, 0, 5, 4, 2, 0, 0, 0, 8, 1, 4]), np.zeros(2 * LANES, np.float32)
+    lengths = weighted_sums(out.ravel(), packed, total.ravel(), matrix.ravel(), starts, factors, plans, squares, width)
+    expected = np.array([factors[:3] @ matrix[1:4] + factors[2::3] @ matrix[5:9], factors[4] * matrix[8]])
+    np.testing.assert_allclose(out[:, :size], expected, atol=1e-5)
+    np.testing.assert_allclose(total[:, :size] - 7, expected / 2, rtol=2**-7, atol=1e-5)
+    np.testing.assert_allclose(lengths, np.linalg.norm(expected, axis=1), rtol=1e-5)
+    assert (out[:, size:] == 7).all()
+    assert (total[:, size:] == 7).all()
+    assert not squares.any()
 
 
 def test_logistic_errors():

@@ -20,6 +20,9 @@ class Code:
         data = self.context.make_array(array_type)(self.context, self.builder, array).data
         return self.builder.gep(data, [index])
 
+    def item(self, pointer: Any, index: Any) -> Any:
+        return self.builder.load(self.builder.gep(pointer, [index]))
+
     def load(self, pointer: Any, lanes: int, skip: int = 0) -> Any:
         return self.builder.load(self._as_vector(pointer, lanes, skip), align=1)
 
@@ -69,17 +72,18 @@ class Code:
         byte = self.builder.bitcast(self.builder.gep(pointer, [LONG(skip)]), ir.IntType(8).as_pointer())
         self.call("llvm.prefetch.p0", ir.VoidType(), byte, INT(int(to_write)), INT(3), INT(1))
 
-    def outline(self, name: str, returns: Any, arguments: list[Any], body: Callable[..., Any]) -> Any:
+    def outline(self, name: str, arguments: list[Any], body: Callable[..., None]) -> None:
         """Call `body(code, *arguments)` as a function of its own, generated once and never inlined."""
-        signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+        signature = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
         function = cgutils.get_or_insert_function(self.builder.module, signature, f"wordkin.{name}")
         if function.is_declaration:
             function.linkage = "internal"
             for attribute in ("noinline", "optsize", "nounwind"):
                 function.attributes.add(attribute)
             builder = ir.IRBuilder(function.append_basic_block())
-            builder.ret(body(Code(self.context, builder), *function.args))
-        return self.builder.call(function, arguments)
+            body(Code(self.context, builder), *function.args)
+            builder.ret_void()
+        self.builder.call(function, arguments)
 
     def _as_vector(self, pointer: Any, lanes: int, skip: int) -> Any:
         vector = ir.VectorType(pointer.type.pointee, lanes)

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import DTypeLike, NDArray
 
-from wordkin.simd.ir import LONG, Code
+from wordkin.simd.ir import INT, LONG, Code
 from wordkin.simd.jit import instruction
 
 CACHE_LINE = 64
@@ -76,6 +76,20 @@ def fill_eight(_: Any, array: Any, index: Any, value: Any) -> Any:
         code.store(code.splat(arguments[2], 8), code.address(array, *arguments[:2]))
 
     return types.void(array, types.intp, array.dtype), generate
+
+
+@instruction
+def mark_eight(_: Any, array: Any, index: Any, low: Any, high: Any, left_out: Any) -> Any:
+    """array[index + j] = low <= j < high and j != left_out, for j below 8, in a float32 array."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        code, lanes = Code(context, builder), ir.VectorType(INT, 8)(list(range(8)))
+        tests = zip((">=", "<", "!="), arguments[2:], strict=True)
+        first, second, third = (builder.icmp_signed(test, lanes, code.splat(value, 8)) for test, value in tests)
+        marks = builder.select(builder.and_(builder.and_(first, second), third), *map(code.constant, (1, 0), (8, 8)))
+        code.store(marks, code.address(array, *arguments[:2]))
+
+    return types.void(array, types.intp, types.int32, types.int32, types.int32), generate
 
 
 @instruction

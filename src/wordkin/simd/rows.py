@@ -18,7 +18,8 @@ LANES = 8
 TILE_COLUMNS = 4
 _WIDEST_STRIP = 14  # AVX2 has 16 registers, and one holds the coefficient
 _STRIP = 8  # fewer sums than this cannot hide the latency of a multiply-add
-_WRITE_AHEAD = 512  # packed rows are written one after another
+PLAN = 6  # numbers that describe one weighted sum: two runs of (first, count, place)
+_WRITE_AHEAD = 4  # packed rows are written one after another
 _INDEX = types.intp
 _WORDS = ir.VectorType(INT, LANES)
 
@@ -26,12 +27,16 @@ Pieces = list[tuple[int, int]]
 
 
 @instruction
-def dot_tile(_: Any, out: Any, places: Any, source: Any, pair: Any, rows: Any, at: Any, width: Any) -> Any:
-    """out[places[i] + j] = source[pair[i]:] · source[rows[at + j]:], for 2 rows i and 4 columns j."""
+def dot_tile(_: Any, out: Any, places: Any, source: Any, pair: Any, rows: Any, at: Any, width: Any, soon: Any) -> Any:
+    """out[places[i] + j] = source[pair[i]:] · source[rows[at + j]:], for 2 rows i and 4 columns j.
+
+    Meanwhile prefetch the rows in the tuple `soon`.
+    """
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         code = Code(context, builder)
-        out_value, place_values, source_value, pair_values, rows_value, at, width = arguments
+        out_value, place_values, source_value, pair_values, rows_value, at, width, soon_values = arguments
+        coming = [code.address(source, source_value, i) for i in cgutils.unpack_tuple(builder, soon_values)]
         lefts = [code.address(source, source_value, i) for i in cgutils.unpack_tuple(builder, pair_values)]
         columns = code.address(rows, rows_value, at)
         starts = [builder.load(builder.gep(columns, [LONG(j)])) for j in range(TILE_COLUMNS)]
@@ -39,6 +44,8 @@ def dot_tile(_: Any, out: Any, places: Any, source: Any, pair: Any, rows: Any, a
         sums = [[code.variable(code.constant(0, LANES)) for _ in rights] for _ in lefts]
         with cgutils.for_range(builder, width) as loop:
             step = builder.mul(loop.index, LONG(LANES))
+            for row in coming:
+                code.prefetch(builder.gep(row, [step]))
             xs, ys = ([code.load(builder.gep(p, [step]), LANES) for p in side] for side in (lefts, rights))
             for x, slots in zip(xs, sums, strict=True):
                 for y, slot in zip(ys, slots, strict=True):
@@ -56,58 +63,91 @@ def dot_tile(_: Any, out: Any, places: Any, source: Any, pair: Any, rows: Any, a
             code.store(code.fold(halves, TILE_COLUMNS), code.address(out, out_value, place))
 
     two = types.UniTuple(_INDEX, 2)
-    return types.void(out, two, source, two, rows, _INDEX, _INDEX), generate
+    return types.void(out, two, source, two, rows, _INDEX, _INDEX, soon), generate
 
 
 @instruction
-def combine(_: Any, out: Any, at: Any, source: Any, rows: Any, factors: Any, runs: Any, width: Any, soon: Any) -> Any:
-    """Write a weighted sum of rows to out[at:], and return its length. Meanwhile prefetch source[soon:].
+def combine(_: Any, out: Any, source: Any, rows: Any, factors: Any, plans: Any, steps: Any, soon: Any) -> Any:
+    """Write a batch of weighted sums of rows, one after another.
 
-    Each run (first, count, place, stride) adds factors[place + j * stride] * source[rows[first + j]:]
-    for j below count. If `out` holds uint16, the row is packed: see `_pack`.
+    `out` is (array, start, stride, width). If the array holds uint16, the rows are packed: see `_pack`.
+    `plans` is (numbers, squares, count). Sum i has a run for each of the one or two `steps`, which is (first, size,
+    place) from numbers[PLAN * i :] and adds factors[place + j * step] * source[rows[first + j]:] for j below size. A
+    packed sum's squares are added to the LANES from squares[LANES * i], for `length`.
+    `soon` is (starts, first, count): rows to prefetch meanwhile.
     """
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        code, zero = Code(context, builder), LONG(0)
+        out_value, start, stride, width = cgutils.unpack_tuple(builder, arguments[0])
+        numbers, squares, count = cgutils.unpack_tuple(builder, arguments[4])
+        starts, first, coming = cgutils.unpack_tuple(builder, arguments[6])
+        whole = zip((source, rows, factors, *plans.types[:2]), (*arguments[1:4], numbers, squares), strict=True)
+        passed = [code.address(out[0], out_value, start), *(code.address(*array, zero) for array in whole)]
+        passed += [code.address(soon[0], starts, first), coming, count, stride, width]
+        passed += cgutils.unpack_tuple(builder, arguments[5])
+        code.outline(f"combine.{len(steps)}.{out[0].dtype}", passed, _combine)
+
+    return types.void(
+        types.Tuple([out[0], _INDEX, _INDEX, _INDEX]), source, rows, factors, types.Tuple([*plans.types[:2], _INDEX]),
+        types.UniTuple(_INDEX, len(steps)), types.Tuple([soon[0], _INDEX, _INDEX]),
+    ), generate  # fmt: skip
+
+
+def _combine(code: Code, *arguments: Any) -> None:
+    """A strip of every sum, then the next strip: the sums share rows, and a strip of those fits the nearest cache."""
+    out, source, rows, factors, plans, squares, soon, coming, count, stride, width, *steps = arguments
+    builder = code.builder
+    packed = out.type.pointee != FLOAT
+
+    def strip(column: Any, pieces: Pieces) -> None:
+        columns = builder.gep(source, [column])
+        with cgutils.for_range(builder, count) as plan:
+            target = builder.gep(out, [builder.add(builder.mul(plan.index, stride), column)])
+            with cgutils.for_range_slice(builder, plan.index, coming, count) as (index, _):
+                row = builder.gep(columns, [code.item(soon, index)])
+                for skip, _ in pieces:
+                    code.prefetch(row, skip)
+            for skip, _ in pieces[::2] if packed else []:
+                code.prefetch(builder.gep(target, [builder.mul(stride, LONG(_WRITE_AHEAD))]), skip, to_write=True)
+            sums = [code.variable(code.constant(0, lanes)) for _, lanes in pieces]
+            numbers = builder.gep(plans, [builder.mul(plan.index, LONG(PLAN))])
+            for run, step in enumerate(steps):
+                first, size, place = (code.item(numbers, LONG(3 * run + i)) for i in range(3))
+                with cgutils.for_range(builder, size) as term:
+                    factor = code.item(factors, builder.add(place, builder.mul(term.index, step)))
+                    row = builder.gep(columns, [code.item(rows, builder.add(first, term.index))])
+                    for slot, (skip, lanes) in zip(sums, pieces, strict=True):
+                        code.accumulate(slot, code.splat(factor, lanes), code.load(row, lanes, skip))
+            values = [builder.load(slot) for slot in sums]
+            if packed:
+                _add_squares(code, values, builder.gep(squares, [builder.mul(plan.index, LONG(LANES))]))
+            for value, (skip, _) in zip(values, pieces, strict=True):
+                code.store(_pack(code, value) if packed else value, target, skip)
+
+    _in_strips(builder, width, strip)
+
+
+def _add_squares(code: Code, values: list[Any], place: Any) -> None:
+    sums = {LANES: code.variable(code.load(place, LANES)), 2 * LANES: code.variable(code.constant(0, 2 * LANES))}
+    for value in values:
+        code.accumulate(sums[value.type.count], value, value)
+    narrow, wide = (code.builder.load(slot) for slot in sums.values())
+    code.store(code.builder.fadd(narrow, code.fold(wide, LANES)), place)
+
+
+@instruction
+def length(_: Any, squares: Any, plan: Any) -> Any:
+    """The length of a sum that `combine` has packed. Its squares are zero afterwards."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         code = Code(context, builder)
-        out_value, at, source_value, rows_value, factors_value, run_values, width, soon = arguments
-        passed = [code.address(out, out_value, at), code.address(source, source_value, LONG(0)), width, soon]
-        for run in cgutils.unpack_tuple(builder, run_values):
-            first, count, place, stride = cgutils.unpack_tuple(builder, run)
-            passed += [code.address(rows, rows_value, first), count]
-            passed += [code.address(factors, factors_value, place), stride]
-        return code.outline(f"combine.{len(runs)}.{out.dtype}", FLOAT, passed, _combine)
+        place = code.address(squares, arguments[0], builder.mul(arguments[1], LONG(LANES)))
+        total = code.total(code.load(place, LANES))
+        code.store(code.constant(0, LANES), place)
+        return code.call("llvm.sqrt.f32", FLOAT, total)
 
-    run_types = types.UniTuple(types.UniTuple(_INDEX, 4), len(runs))
-    return types.float32(out, _INDEX, source, rows, factors, run_types, _INDEX, _INDEX), generate
-
-
-def _combine(code: Code, out: Any, source: Any, width: Any, soon: Any, *runs: Any) -> Any:
-    builder = code.builder
-    packed = out.type.pointee != FLOAT
-    squares = code.variable(code.constant(0, LANES))
-
-    def strip(column: Any, pieces: Pieces) -> None:
-        sums = [code.variable(code.constant(0, lanes)) for _, lanes in pieces]
-        columns, target = builder.gep(source, [column]), builder.gep(out, [column])
-        for skip, _ in pieces:
-            code.prefetch(builder.gep(columns, [soon]), skip)
-        for skip, _ in pieces[::2] if packed else []:
-            code.prefetch(target, skip + _WRITE_AHEAD, to_write=True)
-        for rows, count, factors, stride in zip(*(runs[i::4] for i in range(4)), strict=True):
-            with cgutils.for_range(builder, count) as loop:
-                factor = builder.load(builder.gep(factors, [builder.mul(loop.index, stride)]))
-                row = builder.gep(columns, [builder.load(builder.gep(rows, [loop.index]))])
-                for slot, (skip, lanes) in zip(sums, pieces, strict=True):
-                    code.accumulate(slot, code.splat(factor, lanes), code.load(row, lanes, skip))
-        wide = code.variable(code.constant(0, 2 * LANES))
-        for slot, (skip, lanes) in zip(sums, pieces, strict=True):
-            value = builder.load(slot)
-            code.accumulate(squares if lanes == LANES else wide, value, value)
-            code.store(_pack(code, value) if packed else value, target, skip)
-        builder.store(builder.fadd(builder.load(squares), code.fold(builder.load(wide), LANES)), squares)
-
-    _in_strips(builder, width, strip)
-    return code.call("llvm.sqrt.f32", FLOAT, code.total(builder.load(squares)))
+    return types.float32(squares, _INDEX), generate
 
 
 @instruction

@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 
 from wordkin.simd.jit import inline, keep_loops_rolled, part
 from wordkin.simd.memory import CACHE_LINE, aligned_zeros, lowest_bit, prefetch, prefetch_to_write
-from wordkin.simd.rows import LANES, add_packed, combine
+from wordkin.simd.rows import LANES, add_packed
 
 MOST_THREADS = NOBODY = 255  # a row's owner is one byte
 _AHEAD = 8  # rows between a prefetch and its use
+_TOUCHED = 32  # rows whose pages are looked up together
 _FLOATS_IN_LINE = CACHE_LINE // 4
-
-Runs = tuple[tuple[int, int, int, int], ...]
 
 
 class Weights(NamedTuple):
@@ -72,7 +71,7 @@ class Ledger(NamedTuple):
 
     @classmethod
     def zeros(cls, weights: Weights, gradients: Gradients) -> "Ledger":
-        rows, entries = len(weights.pace), len(gradients.rows) + _AHEAD
+        rows, entries = len(weights.pace), len(gradients.rows) + 2 * _TOUCHED
         per_entry = np.zeros(entries, np.int32), np.zeros(entries, np.int32), np.zeros(entries, np.float32)
         return cls(np.full(rows, NOBODY, np.uint8), np.zeros(rows, np.float32), *per_entry)
 
@@ -85,23 +84,6 @@ def row_stride(dim: int) -> int:
 def prefetch_row(weights: Weights, start: int) -> None:
     for column in range(0, weights.stride, _FLOATS_IN_LINE):
         prefetch(weights.values, start + column)
-
-
-@inline
-def emit(
-    weights: Weights, gradients: Gradients, entry: int, row: int, learns: bool,
-    sources: NDArray[np.int64], factors: NDArray[np.float32], runs: Runs, soon: int,
-) -> int:  # fmt: skip
-    """Record a weighted sum of rows (see `combine`) as a gradient of `row`, if it `learns`. Returns the next entry."""
-    if not learns:
-        prefetch_row(weights, soon)
-        return entry
-    at = entry * gradients.stride
-    prefetch_to_write(gradients.rows, entry + 2 * _FLOATS_IN_LINE)
-    prefetch_to_write(gradients.lengths, entry + 2 * _FLOATS_IN_LINE)
-    length = combine(gradients.values, at, weights.values, sources, factors, runs, weights.width, soon)
-    gradients.rows[np.uint64(entry)], gradients.lengths[np.uint64(entry)] = row, length
-    return entry + 1
 
 
 @inline
@@ -130,6 +112,10 @@ def apply_gradients(
         steps[i] = min(np.float32(rate) * weights.pace[row], np.float32(reach) / travel[row])
     for i in range(count):
         travel[np.uint32(rows[i])] = 0
+    for i in range(count):
+        if i % _TOUCHED == 0:  # a prefetch waits for its page to be looked up; side by side, they wait together
+            for later in range(i + _TOUCHED, i + 2 * _TOUCHED):
+                prefetch_to_write(weights.values, rows[np.uint64(later)] * weights.stride)
         soon = rows[np.uint64(i + _AHEAD)] * weights.stride, entries[np.uint64(i + _AHEAD)] * gradients.stride
         at, start = rows[i] * weights.stride, entries[i] * gradients.stride
         add_packed(weights.values, at, steps[i], gradients.values, start, weights.width, soon)

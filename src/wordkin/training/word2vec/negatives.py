@@ -13,14 +13,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.simd.hashing import scramble
 from wordkin.simd.jit import inline, keep_loops_rolled, part, shared_with_kernels
 from wordkin.simd.logistic import logistic_errors
-from wordkin.simd.memory import aligned_zeros, among_eight, fill_eight
-from wordkin.simd.rows import LANES, TILE_COLUMNS, combine, dot_tile
-from wordkin.training.engine.update import Gradients, Weights, emit, prefetch_row
+from wordkin.simd.memory import aligned_zeros, among_eight, fill_eight, prefetch
+from wordkin.simd.rows import LANES, TILE_COLUMNS, dot_tile
+from wordkin.training.engine.sums import NO_RUN, Batch, Run, emit, plan_gradient, write_sums
+from wordkin.training.engine.update import Gradients, Weights, prefetch_row
 from wordkin.training.word2vec.sampling import Sampler, Windows, draw_negative, gather_windows
 
 BLOCK = 32
+
+Pair = tuple[int, int]
+"""Where two rows start in the table."""
 
 
 class Workspace(NamedTuple):
@@ -40,6 +45,7 @@ class Workspace(NamedTuple):
     signs: NDArray[np.float32]
     """How much each score counts: above zero for an observed pair, below for a negative."""
     gap_factors: NDArray[np.float32]
+    batch: Batch
     scratch: int
     own_rows: NDArray[np.int64]
     """Where this thread's scratch rows start in the table: one for the gap, the others for the objective."""
@@ -76,6 +82,7 @@ def new_workspace(
         scores=aligned_zeros(scores, np.float32),
         signs=aligned_zeros(scores, np.float32),
         gap_factors=np.array([1 / shared] * shared + [-1], np.float32),
+        batch=Batch.zeros(tokens + shared),
         scratch=int(scratch[0]),
         own_rows=scratch[1:],
         shared=shared,
@@ -88,19 +95,36 @@ def new_workspace(
 def load_chunk(weights: Weights, sampler: Sampler, chunk: int, space: Workspace) -> tuple[int, int, int, int]:
     """Draw the chunk's windows and negatives and locate their rows. Returns what `gather_windows` does."""
     keep_loops_rolled()
-    first, last, end, radius = gather_windows(sampler, chunk, space.windows)
     vocabulary, stride, places = space.vocabulary, weights.stride, len(space.negatives)
+    _prefetch_draws(sampler, chunk, places)
+    first, last, end, radius = gather_windows(sampler, chunk, space.windows)
     for i in range(end):
         start = space.windows.words[i] * stride
         space.inputs[i], space.outputs[np.uint64(places + i)] = start, start + vocabulary * stride
-        if i < first + BLOCK:
-            prefetch_row(weights, start)
-            prefetch_row(weights, start + vocabulary * stride)
     for drawn in range(0, -((first - last) // BLOCK) * (space.shared + 1), space.shared + 1):
         for j in range(drawn, drawn + space.shared):
             word, space.negatives_learn[np.uint64(j)] = draw_negative(sampler, chunk * places + j)
             space.negatives[np.uint64(j)], space.outputs[np.uint64(j)] = word, (vocabulary + word) * stride
+            prefetch(weights.values, (vocabulary + word) * stride)
+    for i in range(end):  # so that their pages are looked up together
+        prefetch(weights.values, space.inputs[i])
+        prefetch(weights.values, space.inputs[i] + vocabulary * stride)
+    for j in range(space.shared):
+        prefetch_row(weights, space.outputs[j])
+    for i in range(min(first + BLOCK + radius, end)):
+        prefetch_row(weights, space.inputs[i])
+        prefetch_row(weights, space.inputs[i] + vocabulary * stride)
     return first, last, end, radius
+
+
+@inline
+def _prefetch_draws(sampler: Sampler, chunk: int, places: int) -> None:
+    """What `gather_windows` and `draw_negative` will look up."""
+    for position in range(chunk * sampler.span - 16, (chunk + 1) * sampler.span + 16, 16):
+        prefetch(sampler.ids, position)
+    for j in range(places - LANES):
+        share = scramble(sampler.noise_key, chunk * places + j) >> np.uint64(32)
+        prefetch(sampler.noise, 2 * np.int64(share * np.uint64(len(sampler.noise)) >> np.uint64(32)))
 
 
 @inline
@@ -108,20 +132,24 @@ def measure_gap(weights: Weights, space: Workspace, drawn: int, gradients: Gradi
     """Put the gap of the block's negatives, which start at `drawn`, after them. It is also the mean's gradient."""
     mean_row, last = 2 * space.vocabulary, np.uint64(drawn + space.shared)
     space.outputs[last] = mean_row * weights.stride
-    run = ((drawn, space.shared + 1, 0, 1),)
-    combine(weights.values, space.scratch, weights.values, space.outputs, space.gap_factors, run, weights.width, 0)
-    entry = emit(weights, gradients, entry, mean_row, True, space.outputs, space.gap_factors, run, 0)
+    batch, outputs = space.batch, space.outputs
+    plan_gradient(batch, 0, mean_row, True, (drawn, space.shared + 1, 0), NO_RUN)
+    write_sums(weights, space.scratch, batch, 1, outputs, space.gap_factors, (1,), (outputs, 0, 0))
+    entry = emit(weights, gradients, entry, batch, 1, outputs, space.gap_factors, (1,), (outputs, 0, 0))
     space.outputs[last] = space.scratch
     return entry
 
 
 @inline
-def score_negatives(weights: Weights, space: Workspace, pair: tuple[int, int], row: int, drawn: int) -> None:
+def score_negatives(
+    weights: Weights, space: Workspace, pair: Pair, row: int, drawn: int, next_pair: Pair, next_outputs: Pair
+) -> None:
     """Score two hidden rows, the block's `row`-th and the next, against the block's negatives."""
     step = space.shared + 1
     for j in range(0, space.shared, TILE_COLUMNS):
         places = row * step + j, (row + 1) * step + j
-        dot_tile(space.scores, places, weights.values, pair, space.outputs, drawn + j, weights.width)
+        soon = next_pair if j else next_outputs
+        dot_tile(space.scores, places, weights.values, pair, space.outputs, drawn + j, weights.width, soon)
 
 
 @inline
@@ -163,11 +191,11 @@ def negative_errors(space: Workspace) -> float:
 
 
 @inline
-def negatives_run(space: Workspace, row: int, drawn: int, predictions: int) -> tuple[int, int, int, int]:
+def negatives_run(space: Workspace, row: int, drawn: int, predictions: int) -> Run:
     """The negatives' part of the gradient of the block's `row`-th hidden row, as a run over `outputs`."""
     at = row * (space.shared + 1)
     space.scores[np.uint64(at + space.shared)] = predictions * space.share_weight * space.shared * space.typical_error
-    return drawn, space.shared + 1, at, 1
+    return drawn, space.shared + 1, at
 
 
 @inline
@@ -176,9 +204,10 @@ def emit_negatives(
     gradients: Gradients, entry: int,
 ) -> int:  # fmt: skip
     """Record the gradients of the block's negatives. Its hidden rows start at hidden[rows[0] : rows[1]]."""
-    vocabulary, step = space.vocabulary, space.shared + 1
+    step, count = space.shared + 1, 0
     for j in range(space.shared):
-        run = ((rows[0], rows[1] - rows[0], j, step),)
-        row, soon = vocabulary + space.negatives[np.uint64(drawn + j)], space.outputs[np.uint64(drawn + step + j)]
-        entry = emit(weights, gradients, entry, row, space.negatives_learn[drawn + j], hidden, space.scores, run, soon)
-    return entry
+        at, run = np.uint64(drawn + j), (rows[0], rows[1] - rows[0], j)
+        row = space.vocabulary + space.negatives[at]
+        count = plan_gradient(space.batch, count, row, space.negatives_learn[at], run, NO_RUN)
+    soon = space.outputs, drawn + step, space.shared
+    return emit(weights, gradients, entry, space.batch, count, hidden, space.scores, (step,), soon)

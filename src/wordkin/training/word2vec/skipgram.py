@@ -6,9 +6,10 @@ import numpy as np
 
 from wordkin.simd.jit import inline, keep_loops_rolled, part
 from wordkin.simd.logistic import logistic_errors
-from wordkin.simd.memory import fill_eight
+from wordkin.simd.memory import mark_eight
 from wordkin.simd.rows import LANES, TILE_COLUMNS, dot_tile
-from wordkin.training.engine.update import Gradients, Weights, emit
+from wordkin.training.engine.sums import NO_RUN, emit, plan_gradient
+from wordkin.training.engine.update import Gradients, Weights
 from wordkin.training.word2vec import negatives
 from wordkin.training.word2vec.negatives import BLOCK, Workspace
 from wordkin.training.word2vec.sampling import Sampler
@@ -36,17 +37,17 @@ def _block_errors(
         pair = space.inputs[np.uint64(i)], space.inputs[np.uint64(i + 1)]
         for c in range(i - radius, i - radius + band, TILE_COLUMNS):
             at, column = origin + i * band + c, contexts + max(c, -TILE_COLUMNS)
-            dot_tile(space.scores, (at, at + band), weights.values, pair, space.outputs, column, weights.width)
-        negatives.score_negatives(weights, space, pair, i - start, drawn)
+            dot_tile(space.scores, (at, at + band), weights.values, pair, space.outputs, column, weights.width, ())
+        next_pair = space.inputs[np.uint64(i + 2)], space.inputs[np.uint64(i + 3)]
+        beyond = contexts + i - radius + band
+        next_outputs = space.outputs[np.uint64(beyond)], space.outputs[np.uint64(beyond + 1)]
+        negatives.score_negatives(weights, space, pair, i - start, drawn, next_pair, next_outputs)
 
-    for at in range(region, region + size, LANES):
-        fill_eight(space.signs, at, 0)
     predictions = 0
     for i in range(start, start + BLOCK):
         left, right = (low[np.uint64(i)], high[np.uint64(i)]) if i < stop else (i, i + 1)
-        for c in range(left, right):
-            space.signs[np.uint64(origin + i * band + c)] = 1
-        space.signs[np.uint64(origin + i * band + i)] = 0
+        for c in range(i - radius, i - radius + band + 1, LANES):  # what spills over is overwritten in its turn
+            mark_eight(space.signs, origin + i * band + c, left - c, right - c, i - c)
         negatives.weigh_negatives(space, i - start, right - left - 1)
         predictions += right - left - 1
     for c in range(low[start], high[stop - 1]):
@@ -63,7 +64,7 @@ def pair_gradients(
     keep_loops_rolled()
     first, last, end, radius = chunk
     words, learns, _, low, high = space.windows
-    inputs, outputs, scores = space.inputs, space.outputs, space.scores
+    inputs, outputs, scores, batch = space.inputs, space.outputs, space.scores, space.batch
     contexts, band = len(space.negatives), _band(radius)
     # Token i's score for token c is at origin + i * band + c: a band of the full matrix, with no gaps.
     origin = negatives.own_scores_start(space.shared) + radius - first * (band + 1)
@@ -73,21 +74,24 @@ def pair_gradients(
         block_loss, block_predictions = _block_errors(weights, space, start, stop, drawn, radius, origin)
         loss, predictions = loss + block_loss, predictions + block_predictions
         entry = negatives.measure_gap(weights, space, drawn, gradients, entry)
+        count = 0
         for i in range(start, stop):
             at = np.uint64(i)
-            window = contexts + low[at], high[at] - low[at], origin + i * band + low[at], 1
-            runs = window, negatives.negatives_run(space, i - start, drawn, high[at] - low[at] - 1)
-            soon = inputs[np.uint64(i + BLOCK)]
-            entry = emit(weights, gradients, entry, words[at], learns[at], outputs, scores, runs, soon)
+            window = contexts + low[at], high[at] - low[at], origin + i * band + low[at]
+            noise = negatives.negatives_run(space, i - start, drawn, high[at] - low[at] - 1)
+            count = plan_gradient(batch, count, words[at], learns[at], window, noise)
+        soon = outputs, contexts + stop + radius, min(end - stop - radius, BLOCK)
+        entry = emit(weights, gradients, entry, batch, count, outputs, scores, (1, 1), soon)
         entry = negatives.emit_negatives(weights, space, inputs, (start, stop), drawn, gradients, entry)
         # An output row's gradient waits until every token that predicts it has its errors.
-        ready = end if stop == last else max(stop - radius, settled)
+        ready, count = end if stop == last else max(stop - radius, settled), 0
         for c in range(settled, ready):
             at = np.uint64(c)
-            left, row = max(low[at], first), space.vocabulary + words[at]
-            run = ((left, min(high[at], last) - left, origin + left * band + c, band),)
-            soon = outputs[np.uint64(contexts + c + 2 * radius + BLOCK)]
-            entry = emit(weights, gradients, entry, row, learns[at], inputs, scores, run, soon)
+            left = max(low[at], first)
+            run = left, min(high[at], last) - left, origin + left * band + c
+            count = plan_gradient(batch, count, space.vocabulary + words[at], learns[at], run, NO_RUN)
+        soon = inputs, stop, min(last - stop, BLOCK)
+        entry = emit(weights, gradients, entry, batch, count, inputs, scores, (band,), soon)
         settled, drawn = ready, drawn + space.shared + 1
     return entry, loss, predictions
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.simd.jit import keep_loops_rolled, kernel, part
-from wordkin.simd.rows import combine
-from wordkin.training.engine.update import Gradients, Weights, prefetch_row, repeat_gradient
+from wordkin.simd.jit import inline, keep_loops_rolled, kernel, part
+from wordkin.simd.memory import prefetch
+from wordkin.training.engine.sums import NO_RUN, Batch, plan_sum, write_sums
+from wordkin.training.engine.update import Gradients, Weights, repeat_gradient
 from wordkin.training.word2vec import negatives
 from wordkin.training.word2vec.negatives import Workspace
 from wordkin.training.word2vec.sampling import Sampler
@@ -27,10 +28,20 @@ class Members(NamedTuple):
 
 
 @part
-def compose(weights: Weights, members: Members, word: int, at: int) -> None:
+def compose(weights: Weights, members: Members, batch: Batch, word: int, at: int) -> None:
     """Write the word's vector to the row that starts at `at`."""
-    run = ((members.bounds[word], members.bounds[word + 1] - members.bounds[word], word, 0),)
-    combine(weights.values, at, weights.values, members.starts, members.shares, run, weights.width, at)
+    plan_sum(batch, 0, (members.bounds[word], members.bounds[word + 1] - members.bounds[word], word), NO_RUN)
+    write_sums(weights, at, batch, 1, members.starts, members.shares, (0,), (members.starts, 0, 0))
+
+
+@inline
+def _prefetch_members(members: Members, words: NDArray[np.int32]) -> None:
+    for word in words:
+        prefetch(members.bounds, word)
+    for word in words:
+        for at in range(members.bounds[word], members.bounds[word + 1] + 7, 8):
+            prefetch(members.starts, at)
+            prefetch(members.rows, at)
 
 
 class Subword(NamedTuple):
@@ -45,12 +56,13 @@ class Subword(NamedTuple):
         keep_loops_rolled()
         first, last, end, radius = negatives.load_chunk(weights, objective.sampler, chunk, space)
         members, words = objective.members, space.windows.words
+        _prefetch_members(members, words[first:last])
         for i in range(first, last):
             following = words[i + 1]
             for start in members.starts[members.bounds[following] : members.bounds[following + 1]]:
-                prefetch_row(weights, start)
+                prefetch(weights.values, start)
             space.inputs[i] = space.own_rows[i - first]
-            compose(weights, members, words[i], space.inputs[i])
+            compose(weights, members, space.batch, words[i], space.inputs[i])
         written, loss, predictions = pair_gradients(weights, space, (first, last, end, radius), gradients, entry)
         free = written
         for source in range(entry, written):
@@ -72,8 +84,12 @@ def most_members_in_chunk(ids: NDArray[np.int32], span: int, bounds: NDArray[np.
     return most
 
 
-@kernel
 def compose_all(weights: Weights, members: Members) -> None:
     """Replace each word's own row by its vector."""
+    _compose_all(weights, members, Batch.zeros(1))
+
+
+@kernel
+def _compose_all(weights: Weights, members: Members, batch: Batch) -> None:
     for word in range(len(members.shares)):
-        compose(weights, members, word, word * weights.stride)
+        compose(weights, members, batch, word, word * weights.stride)
