@@ -25,9 +25,10 @@ def gensim_phrases(text, target):
     from gensim.models.phrases import Phrases
     from gensim.models.word2vec import LineSentence
 
-    phrases = Phrases(LineSentence(text, max_sentence_length=10**9)).freeze()
+    # With its usual delimiter, gensim takes a word such as formula_1 for a pair.
+    phrases = Phrases(LineSentence(text, max_sentence_length=10**9), delimiter=" ").freeze()
     tokens = sum(len(phrases[line]) for line in LineSentence(text, max_sentence_length=10**9))
-    _write_phrases(target, tokens, phrases.phrasegrams)
+    _write_phrases(target, tokens, {phrase.replace(" ", "_") for phrase in phrases.phrasegrams})
 
 
 def wordkin_phrases(text, target):

@@ -43,6 +43,15 @@ def test_phrases_are_stored_listed_and_applied_to_queries(shakespeare_text, tmp_
     assert table.analogy('"king richard" - king + queen').inputs[0] == "king_richard"
 
 
+def test_a_word_with_an_underscore_is_not_counted_as_a_pair():
+    """gensim's usual delimiter makes it take formula_1 for the pair, and overlook a_b c."""
+    lines = [["formula_1"], ["a_b", "c"]] * 20 + [["formula"], ["1"]] + [[f"w{i}", f"v{i}"] for i in range(200)]
+    preparer = Preparer(Reading(), choose_settings(phrases=True), 1, silent)
+    preparer.read(lines, 1)
+    theirs = {phrase.replace(" ", "_") for phrase in Phrases(lines, delimiter=" ").export_phrases()}
+    assert set(preparer.phrases.all()) == theirs == {"a_b_c"}
+
+
 def test_a_text_with_no_phrases_still_trains():
     table = wordkin.train(["a b c a c b b a"] * 300, phrases=True)
     assert (table.phrases, set(table.words)) == ((), {"a", "b", "c"})
