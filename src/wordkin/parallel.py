@@ -13,16 +13,21 @@ def in_order(work: Callable[[Item], Output], items: Iterable[Item], threads: int
     """Like `map`. Only a few items are taken ahead, so a long stream needs little memory."""
     rest = iter(items)
     first = list(itertools.islice(rest, 2))
-    if threads == 1 or len(first) < 2:
-        yield from map(work, itertools.chain(first, rest))
-        return
-    from concurrent.futures import ThreadPoolExecutor
+    everything = itertools.chain(first, rest)
+    yield from map(work, everything) if threads == 1 or len(first) < 2 else in_background(work, everything, threads)
 
-    with ThreadPoolExecutor(threads) as pool:
-        running = collections.deque(pool.submit(work, item) for item in first)
-        for item in rest:
+
+def in_background(work: Callable[[Item], Output], items: Iterable[Item], threads: int) -> Iterator[Output]:
+    """Like `in_order`, but the caller's thread only makes the items. One thread works on them in their order."""
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool, running = ThreadPoolExecutor(threads), collections.deque[Future[Output]]()
+    try:
+        for item in items:
             running.append(pool.submit(work, item))
-            if len(running) > 2 * threads:
+            if len(running) > 2 * max(threads, 2):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -15,6 +15,7 @@ from xopen import xopen
 
 from wordkin import WordkinError, WordkinWarning
 from wordkin.text.corpus import encode
+from wordkin.text.json_stream import json_records
 from wordkin.text.reading import Reading
 from wordkin.text.wrapping import is_hard_wrapped
 
@@ -147,12 +148,48 @@ def test_empty_records_are_counted(saved):
         ("a.jsonl", '{"text": {"en": "a b"}}', "text", "holds an object"),
         ("a.jsonl", '// export\n{"text": "a b"}', "text", "line 1: this is not valid JSON"),
         ("a.jsonl", "[" * 100_000, "text", "too deep"),
+        ("a.json", '[{"text": "a b"},\n{"text": "c d"},\n', "text", "line 3: the JSON array has no end"),
+        ("a.json", '[{"text": "a b"},\n{"id": 1\n"text": "c d"}]', "text", "line 3: this is not valid JSON"),
+        ("a.jsonl", '{"text": "a b"\n{"text": "c d"}', "text", "line 1: this is not valid JSON"),
+        ("a.csv", "\n" * 300 + "text\na b", "text", "starts with 200 empty lines"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_bad_records(saved, name, data, field, message):
     with pytest.raises(WordkinError, match=message):
         read(saved(data, name), field=field)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "filling", "options", "message"),
+    [
+        ("a.csv", 'id,text\n1,a b\n2,"a b\n', "3,c d\n", {"field": "text"}, "line 3: this record is over 1,000 char"),
+        ("a.csv", "id,text,", "c,", {"field": "text"}, "line 1: this line is over 1,000 char"),
+        ("a.jsonl", '{"text": "a b"}\n{"text": "', "c d ", {"field": "text"}, "line 2: this record is over 1,000 char"),
+        ("a.txt", "a b\n", "c d ", {"unit": "paragraph"}, "line 2: this line is over 2,000 char"),
+        ("a.txt", "a b\n", "c d ", {"split": str.split}, "line that starts 'c d c.* is over 2,000 char"),
+    ],
+    ids=range(5),
+)
+def test_what_has_no_end_is_refused_before_the_rest_is_read(saved, monkeypatch, name, start, filling, options, message):
+    monkeypatch.setattr("wordkin.text.records.LONGEST_RECORD", 1000)
+    monkeypatch.setattr("wordkin.text.decoding.LONGEST_LINE", 2000)
+    with pytest.raises(WordkinError, match=message):
+        read(saved((start + filling * 1_000_000).encode() + b"\xff", name), **options)
+
+
+_JSON = st.recursive(st.none() | st.booleans() | st.floats(allow_nan=False) | st.text(), st.lists, max_leaves=4)
+
+
+@given(
+    st.lists(st.dictionaries(st.text(), _JSON, max_size=3), max_size=4), st.sampled_from([None, 1]), st.integers(1, 9)
+)
+def test_json_is_read_alike_wherever_its_blocks_end(records, indent, size):
+    for text in (json.dumps(records, indent=indent), "\n".join(json.dumps(each, indent=indent) for each in records)):
+        blocks = (text[start : start + size] for start in range(0, len(text), size))
+        found = list(json_records("a.json", blocks, 10**6))
+        assert [record for _, record in found] == records
+        assert all("{" in text.split("\n")[line - 1] for line, _ in found)
 
 
 @settings(max_examples=300)

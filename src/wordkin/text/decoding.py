@@ -15,6 +15,7 @@ from wordkin.text.encodings import encoding_of, refuse_if_utf8, remedy_for
 from wordkin.text.paths import STANDARD_INPUT, Source
 
 BLOCK = 1 << 18  # bytes or characters: small enough to stay in the processor's cache from one step to the next
+LONGEST_LINE = 250_000_000  # characters, where a line is held whole; text8, which is one line, has 100 million
 _MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",
@@ -127,3 +128,13 @@ def lines_of(blocks: Iterable[str], longest: int = sys.maxsize) -> Iterator[str]
             break
     if last := "".join(unfinished):
         yield last
+
+
+def bounded_lines(blocks: Iterable[str], source: Source | None = None, longest: int | None = None) -> Iterator[str]:
+    """Like `lines_of`, but a line that is too long is refused."""
+    longest = longest or LONGEST_LINE
+    for number, line in enumerate(lines_of(blocks, longest), 1):
+        if len(line) > longest:
+            place = f"{source}, line {number}: this line" if source else f"The line that starts {line[:40]!r}"
+            raise WordkinError(f"{place} is over {longest:,} characters long. Divide it with line breaks.")
+        yield line

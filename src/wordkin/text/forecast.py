@@ -7,7 +7,7 @@ import tempfile
 
 from wordkin.errors import WordkinError, collected_notes
 from wordkin.scratch import require_scratch
-from wordkin.text.decoding import lines_of, read_blocks
+from wordkin.text.decoding import read_blocks
 from wordkin.text.encodings import encoding_of
 from wordkin.text.paths import Source
 from wordkin.text.reading import Reading
@@ -43,7 +43,7 @@ def _tokens_in_byte(source: Source, reading: Reading) -> float:
         if reading.field is None and source.kind not in RECORD_KINDS:
             tokens = len(sample.split())
         else:
-            for _, value, _ in read_field(source, lines_of([sample]), reading.field):
+            for _, value, _ in read_field(source, iter([sample]), reading.field):
                 tokens += len(value.split() if isinstance(value, str) else value)
     packing = 1 if source.kind == source.path.suffix.lower() else _LEAST_PACKING
     return packing * tokens / max(len(sample.encode(encoding_of(source, reading.encoding), "replace")), 1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wordkin.text.decoding import lines_of
+from wordkin.text.decoding import bounded_lines
 from wordkin.text.outline import Outline
 from wordkin.text.reading import Reading, Text, read_items
 
@@ -34,4 +34,4 @@ def plain_lines(text: Text, reading: Reading, outline: Outline | None) -> Iterat
     """Every line, without the space around it. A list of tokens is joined with spaces."""
     items = read_items(text, reading, outline=outline)
     blocks = (item if isinstance(item, str) else " ".join(map(str, item)).replace("\n", " ") + "\n" for item in items)
-    return map(str.strip, lines_of(blocks))
+    return map(str.strip, bounded_lines(blocks))

@@ -4,14 +4,14 @@ import functools
 import itertools
 import numbers
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError
-from wordkin.text.decoding import BLOCK, lines_of, utf8
+from wordkin.parallel import in_background
+from wordkin.text.decoding import BLOCK, bounded_lines, utf8
 from wordkin.text.lexicon import Bytes, Counted, Lexicon, padded
 from wordkin.text.reading import Item, Reading
 from wordkin.text.scanner import TOKEN_GAP, TOKENS_END, cut, roles_for
@@ -36,7 +36,7 @@ def number_pieces(
         return Splitter("whitespace"), scan(_token_blocks(items), "tokens", False, lexicon)
     if callable(reading.split):
         splitter = Splitter("custom", reading.keep_case)
-        lines = _split_lines(lines_of(_text_blocks(items)), reading.split, splitter)
+        lines = _split_lines(bounded_lines(_text_blocks(items)), reading.split, splitter)
         return splitter, scan(_token_blocks(lines), "tokens", False, lexicon)
     splitter = Splitter("words", reading.keep_case) if reading.split == "words" else Splitter("whitespace")
     lower = reading.split == "words" and not reading.keep_case
@@ -59,13 +59,7 @@ def _scan(blocks: Iterable[str], split: str, lower: bool, lexicon: Lexicon) -> I
 
     encoded = map(utf8, blocks)
     yield number(next(encoded, b""))  # compile here, where Ctrl-C is heard
-    with ThreadPoolExecutor(1) as scanner:
-        waiting = []
-        for block in encoded:
-            waiting.append(scanner.submit(number, block))
-            if len(waiting) > 4:
-                yield waiting.pop(0).result()
-        yield from (job.result() for job in waiting)
+    yield from in_background(number, encoded, 1)
 
 
 def _finished_pieces(block: bytes, split: str, lower: bool) -> tuple[Bytes, NDArray[np.int32], bytes]:

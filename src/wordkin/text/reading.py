@@ -9,7 +9,7 @@ from typing import Any
 
 from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.output import PathLike
-from wordkin.text.decoding import NotTextError, lines_of, read_blocks
+from wordkin.text.decoding import NotTextError, read_blocks
 from wordkin.text.encodings import encoding_rules
 from wordkin.text.outline import Outline
 from wordkin.text.paths import Source, find_sources
@@ -128,10 +128,10 @@ def _from_files(sources: list[Source], reading: Reading, verbatim: bool, outline
         everything = itertools.chain([first], blocks)
         if names := item_and_group(reading.field, first):
             item, group = names
-            sequences.add(source, read_field(source, lines_of(everything), item, [*others, group]), group)
+            sequences.add(source, read_field(source, everything, item, [*others, group]), group)
             continue
         if has_records:
-            records = read_field(source, lines_of(everything), reading.field, others)
+            records = read_field(source, everything, reading.field, others)
             records = id_lists.read(source, records) if splits_text else records
             yield from _from_records(str(source), records, reading, verbatim, outline)
             continue
@@ -149,7 +149,7 @@ def _from_files(sources: list[Source], reading: Reading, verbatim: bool, outline
             id_lists.check_plain_text(source, first)
         if detected := reading.unit == "auto" and reading.split != "whitespace" and is_hard_wrapped(first):
             wrapped.append(source)
-        yield from unwrap(everything) if detected or reading.unit == "paragraph" else everything
+        yield from unwrap(everything, source) if detected or reading.unit == "paragraph" else everything
         yield "\n"
     for file, records in sequences.by_file():
         yield from _from_records(file, records, reading, verbatim, outline)

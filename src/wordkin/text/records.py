@@ -3,36 +3,34 @@
 import csv
 import itertools
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from wordkin.errors import WordkinError, counted, listed, note
+from wordkin.text.decoding import bounded_lines
+from wordkin.text.json_stream import json_records
 from wordkin.text.paths import Source
 
 RECORD_KINDS = {".jsonl", ".ndjson", ".json", ".csv", ".tsv"}
 EVERY_CELL = "*"
 DELIMITERS = "\t;,|"
+LONGEST_RECORD = 50_000_000  # characters; a long novel has 3 million
 _HEAD_LINES = 200  # where a header and a few rows are looked for
 _LONGEST_CELL = 2**31 - 1
-
-_ELEMENT = re.compile(r"[^\s,]")
 
 Value = str | list[Any]
 Record = tuple[int, Value, tuple[str, ...]]
 """The line that it starts on, its text or tokens, and the values of any other fields that were asked for."""
 
 
-def read_field(source: Source, lines: Iterator[str], field: str | None, others: Sequence[str] = ()) -> Iterator[Record]:
+def read_field(
+    source: Source, blocks: Iterator[str], field: str | None, others: Sequence[str] = ()
+) -> Iterator[Record]:
     """The records in order. Those with nothing in `field` are counted and reported."""
-    head = list(itertools.islice(lines, _HEAD_LINES))
-    first = next((line.strip() for line in head if line.strip()), "")
-    if not first:
-        return
-    everything = itertools.chain(head, lines)
-    is_json = "json" in source.kind if source.kind in RECORD_KINDS else first.startswith(("{", "["))
+    first = next(blocks, "")
+    is_json = "json" in source.kind if source.kind in RECORD_KINDS else first.lstrip().startswith(("{", "["))
     empty = 0
-    for record in (_json_values if is_json else _csv_values)(source, everything, head, field, others):
+    for record in (_json_values if is_json else _csv_values)(source, itertools.chain([first], blocks), field, others):
         if record[1]:
             yield record
         else:
@@ -62,14 +60,9 @@ def _position(names: list[str], field: str | None) -> int | None:
     return close[0] if len(close) == 1 else None
 
 
-def _json_values(
-    source: Source, lines: Iterator[str], head: list[str], field: str | None, others: Sequence[str]
-) -> Iterator[Record]:
-    first = next(line.strip() for line in head if line.strip())
+def _json_values(source: Source, blocks: Iterator[str], field: str | None, others: Sequence[str]) -> Iterator[Record]:
     first_record, found, unseen = None, False, set(others)
-    for line, record in _json_records(
-        source, lines, whole=first in ("[", "{") or (first[0], first[-1]) in (("[", ","), ("[", "{"))
-    ):
+    for line, record in json_records(source, blocks, LONGEST_RECORD):
         if not isinstance(record, dict):
             raise WordkinError(f'{source}, line {line}: expected a JSON object, as in {{"text": "…"}}.')
         first_record = first_record or (line, field, record)
@@ -95,54 +88,46 @@ def _json_text(value: object) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _json_records(source: Source, lines: Iterator[str], whole: bool) -> Iterator[tuple[int, Any]]:
-    for number, text in [(1, "\n".join(lines))] if whole else enumerate(lines, 1):
-        try:
-            value = json.loads(text) if text.strip() else []
-        except (ValueError, RecursionError) as error:
-            line, reason = number + getattr(error, "lineno", 1) - 1, getattr(error, "msg", "too deep or too long")
-            raise WordkinError(
-                f"{source}, line {line}: this is not valid JSON ({reason}). Put one whole object on each line."
-            ) from error
-        records = value if isinstance(value, list) else [value]
-        starts = _element_lines(text) if whole and records is value else itertools.repeat(number)
-        yield from ((line, record) for record, line in zip(records, starts, strict=False))
-
-
-def _element_lines(array: str) -> Iterator[int]:
-    """The line on which each element of a valid JSON array starts."""
-    decoder, line, start, end = json.JSONDecoder(), 1, 0, array.index("[") + 1
-    while found := _ELEMENT.search(array, end):
-        line, start = line + array.count("\n", start, found.start()), found.start()
-        yield line
-        end = decoder.raw_decode(array, start)[1]
-
-
 def read_rows(
     source: Source, lines: Iterable[str], delimiter: str, quoted: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not empty, with the line that it starts on."""
+    start, size = 1, 0
+
+    def bounded() -> Iterator[str]:
+        nonlocal size
+        for line in lines:
+            if (size := size + len(line) + 1) > LONGEST_RECORD + 1:
+                raise WordkinError(
+                    f"{source}, line {start}: this record is over {LONGEST_RECORD:,} characters long. "
+                    "Look there for a quotation mark that is never closed."
+                )
+            yield line + "\n"
+
     csv.field_size_limit(_LONGEST_CELL)
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    padded = delimiter != "\t"
-    rows = csv.reader(
-        (line + "\n" for line in lines), delimiter=delimiter, quoting=quoting, skipinitialspace=padded, strict=True
-    )
-    start = 1
+    rows = csv.reader(bounded(), delimiter=delimiter, quoting=quoting, skipinitialspace=delimiter != "\t", strict=True)
     try:
         for row in rows:
             if any(cell.strip() for cell in row):
                 yield start, row
-            start = rows.line_num + 1
+            start, size = rows.line_num + 1, 0
     except csv.Error as error:
         raise WordkinError(
             f'{source}, line {start}: the quotation marks do not match ({error}). Inside a quoted cell, write " as "".'
         ) from error
 
 
-def _csv_values(
-    source: Source, lines: Iterator[str], head: list[str], field: str | None, others: Sequence[str]
-) -> Iterator[Record]:
+def _csv_values(source: Source, blocks: Iterator[str], field: str | None, others: Sequence[str]) -> Iterator[Record]:
+    rest = bounded_lines(blocks, source, LONGEST_RECORD)
+    head = list(itertools.islice(rest, _HEAD_LINES))
+    lines = itertools.chain(head, rest)
+    if not any(map(str.strip, head)):
+        if any(map(str.strip, rest)):
+            raise WordkinError(
+                f"{source} starts with {_HEAD_LINES} empty lines, where the header should be. Remove them."
+            )
+        return
     if field == EVERY_CELL and others:
         raise WordkinError(f"--field '{EVERY_CELL}' is for a table with no header, so it has no field {others[0]!r}.")
     if field == EVERY_CELL:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
-from wordkin.text.decoding import lines_of
+from wordkin.text.decoding import bounded_lines
+from wordkin.text.paths import Source
 
 _SAMPLE_LINES = 600
 _WIDTHS = range(40, 133)
@@ -38,13 +39,14 @@ def is_hard_wrapped(sample: str) -> bool:
     )
 
 
-def unwrap(blocks: Iterable[str]) -> Iterator[str]:
+def unwrap(blocks: Iterable[str], source: Source | None = None) -> Iterator[str]:
     """Join each paragraph into one line. A blank line or a deeper indent starts a paragraph.
 
     Empty lines make up for those that were joined, so each paragraph keeps the number of its first line.
     """
     previous, double_spaced, blanks, owed = "", None, 0, 0
-    for lines in _batches_of_lines(blocks):
+    rest = bounded_lines(blocks, source)
+    while lines := list(itertools.islice(rest, 4 * _SAMPLE_LINES)):
         double_spaced = _blank_between_all(lines) if double_spaced is None else double_spaced
         parts = []
         for line in lines:
@@ -55,12 +57,6 @@ def unwrap(blocks: Iterable[str]) -> Iterator[str]:
             parts += [" " if joins else "\n" * owed, line]
             previous, blanks, owed = line, 0, owed + 1 if joins else 1
         yield "".join(parts)
-
-
-def _batches_of_lines(blocks: Iterable[str]) -> Iterator[list[str]]:
-    lines = lines_of(blocks)
-    while batch := list(itertools.islice(lines, 4 * _SAMPLE_LINES)):
-        yield batch
 
 
 def _continues(line: str, following: str) -> bool:

@@ -5,13 +5,14 @@ symmetric, and a cell is counted once, in the row of its rarer word. Weights are
 depend on how the corpus was divided, and so neither does the result on --memory.
 """
 
+import functools
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.parallel import in_order
 from wordkin.progress import Progress, Reporter
 from wordkin.scratch import Scratch
 from wordkin.simd.jit import inline, keep_loops_rolled, kernel
@@ -56,10 +57,7 @@ def count_blocks(corpus: Corpus, window: int, memory: int, threads: int, report:
     weights = (ONE + distances // 2) // distances
     places: list[list[tuple[int, int]]] = [[] for _ in range(blocks)]
 
-    def in_turns(items: range) -> Iterator[range]:
-        return (items[first : first + threads] for first in range(0, len(items), threads))
-
-    with Scratch("the co-occurrence counts") as spill, ThreadPoolExecutor(threads) as pool:
+    with Scratch("the co-occurrence counts") as spill:
         for start in range(0, size, length):
             stop = min(start + length, size)
             segment = _Segment(
@@ -67,16 +65,15 @@ def count_blocks(corpus: Corpus, window: int, memory: int, threads: int, report:
             )
             _group_positions(segment)
             _count_block(segment, words)  # no row: only compiles, here where Ctrl-C is heard
-            for turn in in_turns(range(blocks)):
-                for block, pairs in zip(turn, pool.map(_count_block, [segment] * threads, turn), strict=False):
-                    places[block].append((spill.append(pairs), pairs.size))
-                report(Progress("counting", start + (stop - start) * turn.stop // blocks, size))
+            for block, pairs in enumerate(in_order(functools.partial(_count_block, segment), range(blocks), threads)):
+                places[block].append((spill.append(pairs), pairs.size))
+                report(Progress("counting", start + (stop - start) * (block + 1) // blocks, size))
             spill.foresee(stop / size)
             corpus.mapped.release_pages(above=memory // 4)
-        for turn in in_turns(range(blocks)):
-            parts = [np.concatenate([spill.read(*place, np.int64) for place in places[block]]) for block in turn]
-            yield from pool.map(_merged, parts)
-            report(Progress("merging", turn.stop, blocks, "blocks"))
+        parts = (np.concatenate([spill.read(*place, np.int64) for place in of_block]) for of_block in places)
+        for done, pairs in enumerate(in_order(_merged, parts, threads), 1):
+            yield pairs
+            report(Progress("merging", done, blocks, "blocks"))
 
 
 def _merged(parts: NDArray[np.int64]) -> Pairs:
