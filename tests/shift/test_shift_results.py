@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from shift_support import QUICK, documents
+from shift_support import QUICK, TOPICS, documents
 from typer.testing import CliRunner
 
 import wordkin
@@ -121,6 +121,42 @@ def test_a_date_counts_as_its_year_or_is_refused(date):
             wordkin.shift("dates.jsonl", span=10, **BY_YEAR)
 
 
+def test_one_difference_is_found_among_hundreds_of_tests():
+    groups = {str(seed): documents(60, seed, money=seed == 15) for seed in range(11, 16)}
+    result = wordkin.shift(groups, words=["bank", *TOPICS["farm"], *TOPICS["war"]], **QUICK)
+    assert "1,999 random re-deals of those documents, or 3,280" in result.methods
+    assert [course.word for course in result.words if course.significant] == ["bank"]
+
+
+def test_a_label_may_be_spelt_as_a_spreadsheet_or_a_mac_would():
+    labels = ["1990", "1990.0", "1990,00", "Zürich", "Zu\u0308rich ", "1.000"]
+    records = [{"year": labels[number % 6], "text": text} for number, text in enumerate(THEN[:120])]
+    Path("labels.jsonl").write_text("\n".join(map(json.dumps, records)))
+    groups = wordkin.shift("labels.jsonl", words="bank", groups=[1990.0, labels[4], "1.000"], **BY_YEAR).groups
+    assert [(group.name, group.documents) for group in groups] == [("1990", 60), ("Zürich", 40), ("1.000", 20)]
+
+
+def test_each_file_or_folder_in_a_lone_folder_is_a_group():
+    for name, texts in {"part 10/a.txt": NOW[:30], "part 10/b.txt": NOW[30:60], "part 9.txt": THEN[:50]}.items():
+        (path := Path("books", name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("\n\n".join(texts))
+    Path("books/cover.png").write_bytes(b"\x89PNG\r\n")
+    with pytest.warns(WordkinWarning, match="cover.png"):
+        result = wordkin.shift("books", words="bank", **QUICK)
+    assert [(group.name, group.documents) for group in result.groups] == [("part 9.txt", 50), ("part 10", 60)]
+    assert "between these very texts" in " ".join(str(result).split())
+
+
+def test_an_example_in_wrapped_prose_cites_its_own_line():
+    result = wordkin.shift("then.txt", "now.txt", words="bank,mill", unit="paragraph", **QUICK)
+    examples = [example for course in result.words for step in course.steps for example in step.examples]
+    for example in examples:
+        (start, end), line = example.marks[0], Path(example.file).read_text().split("\n")[example.line - 1]
+        assert example.text[:end].split(". ")[-1].removeprefix("… ") in line
+        assert example.text[start:].split(".")[0].removesuffix(" …") in line
+    assert {example.line % 4 for example in examples} > {1}
+
+
 def test_a_word_that_the_chosen_groups_lack_has_no_vectors():
     corpora = {"a": THEN, "b": NOW, "c": ["zebra crossing"] * 5}
     zebra = wordkin.shift(corpora, groups="a,b", words="zebra", **QUICK)["zebra"]
@@ -170,6 +206,7 @@ def test_words_of_one_side_are_named():
         ([THEN, []], {}, "is empty"),
         ([THEN, ["zebra"]], {}, "corpus 2 holds no word"),
         (["then.txt", "now.txt"], {"document": "file"}, "Too little to compare.* 1 document,"),
+        ([[f"{side}{n} {side}{n % 100 + 1}" for n in range(1, 101)] * 10 for side in "ab"], {}, "in one language"),
         (["then.txt", "now.txt"], {"controls": 1}, "--controls must be from 2"),
         (["then.txt", "now.txt"], {"toward": "mill"}, "--words"),
         (["then.txt", "now.txt"], {"words": "banc"}, "Did you mean 'bank'"),

@@ -60,8 +60,8 @@ class Axis(Report):
 
     def figure(self) -> Figure:
         ends = self.negative.name, self.positive.name
-        caption = f"{self.title()}.{about_intervals(self.words[0].spread)}"
-        return dot_plot(showing.dots(self.words), "cosine with the axis", caption, reference=0, ends=ends)
+        key = about_intervals(self.words[0].spread)
+        return dot_plot(showing.dots(self.words), "cosine with the axis", f"{self.title()}.", 0, ends, key)
 
 
 def axis(
@@ -79,11 +79,12 @@ def axis(
     direction = sets.contrast(table, high, low)
     if np.linalg.norm(direction) < _SHORTEST:
         raise WordkinError("The two poles point the same way, so there is no axis between them. Choose other words.")
-    if found := words is None:
+    found = words is None
+    if words is None:
         poles, k = {*high.words, *low.words}, at_least_one(k, "k")
         ends = table.nearest_many([direction, -direction], k + len(poles), within=within)
         words = list({word: 0 for end in ends for word in [hit.word for hit in end if hit.word not in poles][:k]})
-    asked = sets.choose_set(table, words or [], "The list to place", encoding)
+    asked = sets.choose_set(table, words, "The list to place", encoding)
 
     def scores(run: Table) -> Floats:
         line = sets.contrast(run, high, low)

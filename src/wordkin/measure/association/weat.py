@@ -79,8 +79,8 @@ class Weat(Report):
     def figure(self) -> Figure:
         dots = showing.dots(self.x_scores, f"X: {self.x.name}") + showing.dots(self.y_scores, f"Y: {self.y.name}")
         caption = f"{self.title()}: effect size {self.effect_size:.2f}, one-sided p = {self.p_value:.2g}."
-        caption += about_intervals(self.spread)
-        return dot_plot(dots, "difference in mean cosine", caption, reference=0, ends=(self.b.name, self.a.name))
+        ends = self.b.name, self.a.name
+        return dot_plot(dots, "difference in mean cosine", caption, 0, ends, about_intervals(self.spread))
 
     def parts(self) -> list[Part]:
         interval = f", with a 90% interval of {self.spread.span('.2f')}" if self.spread else ""

@@ -7,16 +7,17 @@ from typing import Any
 
 from wordkin.errors import UnknownWordError, listed
 from wordkin.measure.change.groups import Group, are_numbered
-from wordkin.measure.change.wording import Use, evidence_markup
+from wordkin.measure.change.wording import Use, evidence_markup, short_names, spellings
 from wordkin.measure.concordance.excerpts import Excerpt
 from wordkin.measure.intervals import Interval, span
-from wordkin.measure.reports.figures import COLOURS, MARKERS, RULE, Figure, label
+from wordkin.measure.reports.figures import COLOURS, MARKERS, RULE, SOFT, Figure, label
 from wordkin.measure.reports.page import Part, aside, folded, section
 from wordkin.measure.reports.report import Report
 from wordkin.results import Grid, Layout
 
 _MOST_PANELS = 12
 _MOST_TICKS = 14
+_CHARACTERS_ACROSS = 44  # a panel, at half the page's width
 _NEIGHBOURS_IN_ROW = 5
 _LANDMARKS_IN_ROW = 2
 
@@ -68,9 +69,10 @@ class Courses(Report):
     toward: tuple[str, ...]
     missing: tuple[str, ...]
     methods: str
+    _scope: str
 
     def __getitem__(self, word: str) -> Course:
-        found = [course for spelling in (word, word.lower()) for course in self.words if course.word == spelling]
+        found = [course for spelling in spellings(word) for course in self.words if course.word == spelling]
         if not found:
             raise UnknownWordError(f"{word!r:.200} is not among the words that were followed.", word)
         return found[0]
@@ -128,15 +130,13 @@ class Courses(Report):
     def _key(self) -> str:
         return (
             "* marks contexts that differ from the first group's by more than chance, with false discoveries held to "
-            f"5%. Intervals and ranges are 90%. A document is {self.document}."
-            + f" Too rare or absent: {listed(self.missing, 50)}."
-            * bool(self.missing)
-        )
+            f"5%. Intervals and ranges are 90%. {self._scope}"
+        ) + f" Too rare or absent: {listed(self.missing, 50)}." * bool(self.missing)
 
     def _figure(self, toward: Sequence[str]) -> Figure:
         shown = self.words[:_MOST_PANELS]
         columns = 1 if len(shown) == 1 else 2
-        rows = math.ceil(len(shown) / columns)
+        rows, has_bars = math.ceil(len(shown) / columns), any(course.vectors != "trained" for course in shown)
 
         def draw(figure: Any) -> None:
             panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
@@ -144,10 +144,13 @@ class Courses(Report):
                 _draw_course(axes, course, toward)
             for axes in panels[len(shown) :]:
                 axes.remove()
-            figure.supylabel("cosine" if toward else "cosine to the word in its first group", size=9)
+            measure = "cosine" if toward else "cosine to its first group"
+            figure.supylabel(measure + ", with 90% interval" * has_bars, size=9)
             if toward:
                 names = [label(f"to {landmark}") for landmark in toward]
                 figure.legend(panels[0].containers, names, loc="outside upper left", ncols=min(len(toward), 4))
+            else:
+                figure.suptitle("Grey: the range of chance.  * Contexts differ.", x=1, ha="right", size=8, color=SOFT)
 
         caption = (
             f"Each word's cosine in each group to these fixed words: {listed(toward)}."
@@ -155,9 +158,7 @@ class Courses(Report):
             else "Each word's cosine to itself in its first group. Grey is where 90% of values would fall if the "
             "groups did not differ, and a star marks a significant difference in contexts."
         )
-        caption += " Bars are 90% intervals, which need three documents." * any(
-            course.vectors != "trained" for course in shown
-        )
+        caption += " Bars are 90% intervals, which need three documents." * has_bars
         caption += f" The first {len(shown)} words are shown." * (len(shown) < len(self.words))
         return Figure(caption, draw, 0.8 + 2.4 * rows)
 
@@ -183,8 +184,9 @@ def _draw_course(axes: Any, course: Course, toward: Sequence[str]) -> None:
         if step.cosine and step.significant:
             axes.annotate("*", (place, step.cosine.value), (4, 0), textcoords="offset points", size=11)
     ticks = places[:: math.ceil(len(places) / _MOST_TICKS)]
-    names = [label(course.steps[place].group, 20) for place in ticks]
-    slant = {"size": 8, "rotation": 45, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, names)) > 30 else {}
+    names = [label(name, 24) for name in short_names([step.group for step in course.steps])[:: ticks.step]]
+    crowded = len(names) * max(map(len, names)) > _CHARACTERS_ACROSS
+    slant = {"size": 8, "rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {"size": 8}
     axes.set_xticks(ticks, names, **slant)
     axes.set(title=label(course.word), xlim=(-0.5, len(places) - 0.5))
 

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from wordkin.errors import collected_notes
 from wordkin.measure.change.groups import Groups
-from wordkin.measure.change.procrustes import Numbers, Rows, unit
+from wordkin.measure.change.procrustes import Rows, unit
 from wordkin.measure.change.uses import Uses
 from wordkin.measure.concordance import excerpts
 from wordkin.measure.concordance.excerpts import Excerpt
+from wordkin.measure.concordance.texts import line_texts
 from wordkin.table.table import Table
-from wordkin.text.passages import read_passages
 from wordkin.text.paths import STANDARD_INPUT, Source
 
 NEIGHBOURS = 8
@@ -53,32 +53,31 @@ def telling_uses(uses: Uses, word: int, groups: Groups) -> list[list[int]]:
 
 
 def quote(groups: Groups, positions: list[int]) -> dict[int, Excerpt]:
-    """The real text around each position, from one more reading of the corpus."""
+    """The real text around each position. For so few, one more reading takes less than a concordance's index."""
     corpus, lines = groups.corpus, groups.documents.lines
     at = np.searchsorted(lines.ends, positions, side="right")
-    texts, starts, names = _texts(groups, lines.numbers[at]), lines.starts, list(lines.outline.files)
+    texts, starts, names = _texts(groups, set(at.tolist())), lines.starts, list(lines.outline.files)
     quoted = {}
     for position, line, file, number in zip(positions, at, *lines.places(at), strict=True):
         first, end = int(starts[line]), int(lines.ends[line]) - 1
-        if (text := texts.get(int(lines.numbers[line]))) is None:
+        if (text := texts.get(int(line))) is None:
             first, end = max(first, position - 20), min(end, position + 20)
             text = _bytes(" ".join(corpus.words[word] for word in corpus.ids[first:end]))
         start = max(first, position - excerpts.NEIGHBOURS)
         near = [corpus.words[word] for word in corpus.ids[start : min(end, position + excerpts.NEIGHBOURS + 1)]]
         span = excerpts.locate(text, near, position - start, (position - first) / (end - first))
-        quoted[position] = Excerpt(names[file], int(number), *excerpts.cut(text, [span]))
+        quoted[position] = excerpts.excerpt(text, [span], names[file], int(number))
     return quoted
 
 
-def _texts(groups: Groups, numbers: Numbers) -> dict[int, NDArray[np.uint8]]:
+def _texts(groups: Groups, wanted: set[int]) -> dict[int, NDArray[np.uint8]]:
     """Nothing if the text came through a pipe, which cannot be read twice."""
     sources = groups.text if isinstance(groups.text[0], Source) else []
-    if not len(numbers) or any(source.path == STANDARD_INPUT or not source.path.is_file() for source in sources):
+    if not wanted or any(source.path == STANDARD_INPUT or not source.path.is_file() for source in sources):
         return {}
-    wanted = set(numbers.tolist())
     with collected_notes():  # the first reading made them
-        passages = read_passages(groups.text, groups.reading, groups.documents.lines.outline.fields)
-        return {passage.number: _bytes(passage.text) for passage in passages if passage.number in wanted}
+        texts = line_texts(groups.text, groups.reading, groups.documents.lines, bool(sources))
+        return {line: _bytes(text) for line, text in zip(range(max(wanted) + 1), texts, strict=False) if line in wanted}
 
 
 def _bytes(text: str) -> NDArray[np.uint8]:

@@ -13,7 +13,7 @@ from wordkin.measure.change.dealing import REDEALS, SAMPLES, Study, Vectors
 from wordkin.measure.change.evidence import neighbours, quote, telling_uses
 from wordkin.measure.change.procrustes import MOST_ANCHORS, Floats, Numbers, Rows, centred, rotation, unit
 from wordkin.measure.change.uses import Uses, context_rows
-from wordkin.measure.change.wording import following_methods
+from wordkin.measure.change.wording import about_documents, following_methods
 from wordkin.progress import Progress
 from wordkin.simd.hashing import draws
 from wordkin.table.table import Table
@@ -51,21 +51,14 @@ def follow(study: Study, asked: list[str], toward: list[str], vectors: str) -> C
     firsts = np.minimum(documents, contexts.FEWEST_DOCUMENTS).argmax(axis=0)
     trained = _choose_trained(study, uses, vectors)
     series = _from_tables(study, directions, words, landmarks, firsts, trained) if trained.any() else {}
-    transform = None if trained.all() else fit_transform(study, directions, rows)
-
-    p = np.full(counts.shape, np.nan)
-    for word, key in enumerate(study.keys(REDEALS, len(words))):
-        where, means = uses.by_document(word)
-        of_mean, first, keys = groups.of_document[where], firsts[word], draws(key, 1 + len(counts))
-        for group in np.flatnonzero(documents[:, word]):
-            pair = (of_mean == first) | (of_mean == group)
-            if (gaps := contexts.gaps(means[pair], of_mean[pair] == group, _REDEALT, keys[group])) is not None:
-                p[group, word] = np.mean(gaps >= gaps[0] - 1e-4)  # the same hand, summed in another order, is a tie
-        if transform is not None and not trained[word]:
-            series[word] = a_la_carte(means @ transform, of_mean, len(counts), first, directions[landmarks], keys[-1])
-        study.report(Progress("following", word + 1, len(words)))
-    q = p.copy()
-    q[np.isfinite(p)] = chance.q_values(p[np.isfinite(p)])
+    keys = [draws(key, 1 + len(counts)) for key in study.keys(REDEALS, len(words))]
+    if not trained.all():
+        transform, aims = fit_transform(study, directions, rows), directions[landmarks]
+        for word in np.flatnonzero(~trained).tolist():
+            where, means = uses.by_document(word)
+            of_mean = groups.of_document[where]
+            series[word] = a_la_carte(means @ transform, of_mean, len(counts), firsts[word], aims, keys[word][-1])
+    p, q, redealt = _test_contexts(study, uses, firsts, keys)
 
     names, marks = ([corpus.words[word] for word in chosen] for chosen in (words, landmarks))
     aims = np.concatenate([series[word].vectors for word in range(len(words))])
@@ -89,10 +82,40 @@ def follow(study: Study, asked: list[str], toward: list[str], vectors: str) -> C
         kind = "trained" if trained[word] else "à la carte"
         courses.append(Course(name, any(step.significant for step in steps), kind, groups.names[firsts[word]], steps))
     kinds = ([name for name, own in zip(names, trained, strict=True) if own == kind] for kind in (True, False))
-    methods = following_methods(study, whole, next(kinds), next(kinds), _REDEALT)
+    methods = following_methods(study, whole, next(kinds), next(kinds), _REDEALT, redealt)
     return Courses(
-        groups.sizes(), groups.documents.meaning, tuple(courses), tuple(marks), tuple(missing + lacking), methods
-    )
+        groups.sizes(), groups.documents.meaning, tuple(courses), tuple(marks), tuple(missing + lacking), methods,
+        about_documents(groups),
+    )  # fmt: skip
+
+
+def _test_contexts(
+    study: Study, uses: Uses, firsts: Numbers, keys: list[NDArray[np.uint64]]
+) -> tuple[Floats, Floats, int]:
+    """p and q for each group and word, against the word's first group, and the most re-deals that a test took."""
+    p = np.full(uses.tally.documents.shape, np.nan)
+
+    def test(word: int, groups: Numbers, deals: int) -> None:
+        where, means = uses.by_document(word)
+        of_mean = study.groups.of_document[where]
+        for group in groups:
+            pair = (of_mean == firsts[word]) | (of_mean == group)
+            if (gaps := contexts.gaps(means[pair], of_mean[pair] == group, deals, keys[word][group])) is not None:
+                p[group, word] = np.mean(gaps >= gaps[0] - 1e-4)  # the same hand, summed in another order, is a tie
+
+    for word in range(len(firsts)):
+        test(word, np.flatnonzero(uses.tally.documents[:, word]), _REDEALT)
+        study.report(Progress("following", word + 1, len(firsts)))
+    q, tested = p.copy(), np.isfinite(p)
+    q[tested] = chance.q_values(p[tested])
+    # Among over 100 tests, beating every re-deal is not enough for a discovery. Those that did go on until it can be.
+    if not (unsettled := (p < 1.5 / _REDEALT) & (q > chance.FALSE_DISCOVERIES)).any():
+        return p, q, _REDEALT
+    deals = round(int(tested.sum()) / chance.FALSE_DISCOVERIES)
+    for word in np.flatnonzero(unsettled.any(axis=0)).tolist():
+        test(word, np.flatnonzero(unsettled[:, word]), deals)
+    q[tested] = chance.q_values(p[tested])
+    return p, q, deals
 
 
 def a_la_carte(vectors: Rows, of_vector: Numbers, groups: int, first: int, landmarks: Rows, key: np.uint64) -> Series:

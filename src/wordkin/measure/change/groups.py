@@ -3,6 +3,8 @@
 import dataclasses
 import os
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +25,7 @@ from wordkin.training.preparing import Preparer
 
 MOST_GROUPS = 1000
 _LEADING_NUMBER = re.compile(r"(?!\d\d?[-/. ]+\w+[-/., ]+\d|\d+[, ]\d{3})-?\d{1,18}(?!\d)")  # not 1/5/1990, nor 1,990
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]00?")  # as a spreadsheet or pandas saves a year
 _SHORTEST_REPRINT = 30  # words. Shorter documents, such as queries, come again because people say them again.
 
 
@@ -63,6 +66,8 @@ class Groups:
 
 def read_groups(corpora: Sequence[Text] | Mapping[str, Text], grouping: Grouping, preparer: Preparer) -> Groups:
     reading, by = preparer.reading, grouping.by
+    if in_folder := not (by or isinstance(corpora, Mapping)) and len(corpora) == 1:
+        corpora = _entries(corpora[0]) or corpora
     _check(len(corpora), grouping, reading)
     parts = [_held(text, reading) for text in (corpora.values() if isinstance(corpora, Mapping) else corpora)]
     text, owners = _joined(parts)
@@ -77,6 +82,8 @@ def read_groups(corpora: Sequence[Text] | Mapping[str, Text], grouping: Grouping
             owner = dict(zip(map(str, text), owners.tolist(), strict=True))
             owners = np.array([owner[str(file)] for file in outline.files])[outline.parts[:, FILE]]
         of_line = owners[corpus.lines.parts()]
+        if in_folder:  # it may hold more than text
+            names, of_line = _only(names, of_line, [names[owner] for owner in np.unique(owners)])
     if grouping.only is not None:
         names, of_line = _only(names, of_line, grouping.only)
     _check_groups(names, of_line, by)
@@ -87,9 +94,20 @@ def read_groups(corpora: Sequence[Text] | Mapping[str, Text], grouping: Grouping
     return Groups(corpus, documents, names, of_document, len(reprints), text, reading)
 
 
+def _entries(folder: Any) -> dict[str, list[Source]]:
+    """The files and folders directly in a folder, each with its files. A glob's are in the folder that they share."""
+    sources = files_of(folder) if isinstance(folder, str | os.PathLike) else []
+    paths, entries = [source.path.absolute() for source in sources], defaultdict(list)
+    if len(paths) > 1:
+        depth = len(Path(os.path.commonpath(paths)).parts)
+        for source, path in zip(sources, paths, strict=True):
+            entries[path.parts[depth]].append(source)
+    return dict(sorted(entries.items(), key=lambda entry: _natural(entry[0])))
+
+
 def _check(corpora: int, grouping: Grouping, reading: Reading) -> None:
     if corpora < (1 if grouping.by else 2):
-        raise WordkinError("Give two or more corpora to compare, or one file of records and --by FIELD.")
+        raise WordkinError("Give two or more corpora to compare, a folder of them, or records and --by FIELD.")
     if grouping.by and reading.field is None:
         raise WordkinError("--by groups the records of JSON Lines or CSV. Name the field with their text: --field.")
     if grouping.span is not None and not (grouping.by and isinstance(grouping.span, int) and grouping.span > 0):
@@ -128,7 +146,7 @@ def _names(corpora: Sequence[Text]) -> list[str]:
 
 def _by_field(lines: Lines, field: str, span: int | None) -> tuple[list[str], Numbers]:
     outline = lines.outline
-    values = [values[outline.fields.index(field)].strip() for values in outline.values]
+    values = [_label(values[outline.fields.index(field)]) for values in outline.values]
     of_line = outline.parts[lines.parts(), VALUES]
     if span:
         for number in np.unique(of_line).tolist():
@@ -142,12 +160,21 @@ def _by_field(lines: Lines, field: str, span: int | None) -> tuple[list[str], Nu
                 values[number] = f"{first}–{first + span - 1}" if span > 1 else str(first)
     names = list(dict.fromkeys(values[number] for number in np.unique(of_line).tolist() if values[number]))
     names = sorted(names, key=_natural) if are_numbered(names) else names
+    cased: dict[str, str] = {}
+    if alike := [(cased[name.casefold()], name) for name in names if cased.setdefault(name.casefold(), name) != name]:
+        note(f"{alike[0][0]!r} and {alike[0][1]!r} are two groups. If they are one, spell them alike in {field!r}.")
     numbers = {name: number for number, name in enumerate(names)}
     groups = np.array([numbers.get(value, -1) for value in values])[of_line]
     if len(lacking := np.flatnonzero(groups < 0)):
         records = counted(len(np.unique(lines.parts(lacking))), "record")
         note(f"Left out {records} with nothing in {field!r}, such as the one at {lines.place(int(lacking[0]))}.")
     return names, groups
+
+
+def _label(value: str) -> str:
+    """One spelling for values that look or mean the same."""
+    value = unicodedata.normalize("NFC", " ".join(value.split()))
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(value)) else value
 
 
 def are_numbered(names: Iterable[str]) -> bool:
@@ -162,8 +189,8 @@ def _natural(name: str) -> tuple[list[str | int], str]:
 
 
 def _only(names: list[str], of_line: Numbers, wanted: Sequence[str]) -> tuple[list[str], Numbers]:
-    typed = {name.replace("–", "-"): number for number, name in enumerate(names)}
-    chosen = list(dict.fromkeys(str(name).strip().replace("–", "-") for name in wanted))
+    typed = {_label(name).replace("–", "-"): number for number, name in enumerate(names)}
+    chosen = list(dict.fromkeys(_label(str(name)).replace("–", "-") for name in wanted))
     if unknown := [repr(name) for name in chosen if name not in typed]:
         raise WordkinError(f"There is no group called {listed(unknown)}. The groups are {listed(names, 30)}.")
     numbers = np.full(len(names) + 1, -1)

@@ -13,7 +13,7 @@ from wordkin.measure.change.groups import Groups
 from wordkin.measure.change.procrustes import MOST_ANCHORS, Floats, Numbers, centred, likeness, rotation
 from wordkin.measure.change.shifts import OneSided, Shift, Side, WordShift
 from wordkin.measure.change.uses import Tally, Uses, context_rows, tally
-from wordkin.measure.change.wording import FEWEST_USES, ranking_methods
+from wordkin.measure.change.wording import FEWEST_USES, about_documents, ranking_methods
 from wordkin.parallel import in_order
 from wordkin.progress import Progress
 from wordkin.table.matrix import spans
@@ -21,7 +21,7 @@ from wordkin.table.matrix import spans
 REDEALT = 200
 """How often each word's documents are dealt again. A word that beats its whole band is then a discovery on its own."""
 MOST_EXPLAINED = 1000
-_FEWEST_WORDS = 5
+_FEWEST_WORDS, _MANY_WORDS = 5, 100
 _ONE_SIDED = 20
 _WORDS_IN_TASK = 256
 
@@ -52,7 +52,7 @@ def rank(study: Study, top: int) -> Shift:
     counts = tally(groups, groups.of_document, candidates)
     tested = candidates[comparable(counts, study.settings.min_count)]
     if len(tested) < _FEWEST_WORDS:
-        raise _too_little(groups, len(tested))
+        raise _too_little(groups, len(tested), _enough(counts, study.settings.min_count).sum(axis=1).min())
 
     whole, directions = study.whole()
     rows = context_rows(directions, corpus.counts)
@@ -78,13 +78,16 @@ def rank(study: Study, top: int) -> Shift:
     methods = ranking_methods(study, whole, len(tested), splits[0].neighbourhood, REDEALT)
     return Shift(
         groups.sizes(), groups.documents.meaning, study.controls, words, len(corpus.words) - len(tested),
-        _one_sided(groups, candidates, counts), methods, top,
+        _one_sided(groups, candidates, counts), methods, top, about_documents(groups),
     )  # fmt: skip
 
 
 def comparable(counts: Tally, min_count: int) -> NDArray[np.bool_]:
-    enough = (counts.counts >= max(FEWEST_USES, min_count)) & (counts.documents >= contexts.FEWEST_DOCUMENTS)
-    return np.asarray(enough.all(axis=0))
+    return np.asarray(_enough(counts, min_count).all(axis=0))
+
+
+def _enough(counts: Tally, min_count: int) -> NDArray[np.bool_]:
+    return (counts.counts >= max(FEWEST_USES, min_count)) & (counts.documents >= contexts.FEWEST_DOCUMENTS)
 
 
 def score_split(study: Study, deal: Numbers, tables: tuple[Vectors, Vectors], words: Numbers) -> Split:
@@ -163,11 +166,17 @@ def _one_sided(groups: Groups, words: Numbers, counts: Tally) -> tuple[OneSided,
     )
 
 
-def _too_little(groups: Groups, words: int) -> WordkinError:
+def _too_little(groups: Groups, words: int, own: int) -> WordkinError:
+    """`words` can be compared, and each side alone has enough of `own` or more."""
     sizes = " and ".join(
         f"{group.name} has {counted(group.tokens, 'word')} in {counted(group.documents, 'document')}"
         for group in groups.sizes()
     )
+    if own >= _MANY_WORDS:
+        return WordkinError(
+            f"{' and '.join(groups.names)} have hardly a word in common. shift compares the uses of the same words, "
+            "so give it texts in one language and spelling."
+        )
     return WordkinError(
         f"Too little to compare: on each side, a word needs {FEWEST_USES} uses in {contexts.FEWEST_DOCUMENTS} "
         f"documents, and that leaves {counted(words, 'word')}. {sizes}, where a document is "

@@ -7,7 +7,7 @@ from typing import Any
 
 from wordkin.errors import UnknownWordError, counted, listed
 from wordkin.measure.change.groups import Group
-from wordkin.measure.change.wording import FEWEST_USES, Use, evidence_grid, evidence_markup, lettered
+from wordkin.measure.change.wording import FEWEST_USES, Use, evidence_grid, evidence_markup, lettered, spellings
 from wordkin.measure.concordance.excerpts import Excerpt
 from wordkin.measure.reports.dots import Dot, dot_plot
 from wordkin.measure.reports.figures import COLOURS, INK, SOFT, Figure, label
@@ -65,13 +65,14 @@ class Shift(Report):
     one_sided: tuple[OneSided, ...]
     methods: str
     _top: int
+    _scope: str
 
     @functools.cached_property
     def significant(self) -> tuple[WordShift, ...]:
         return tuple(word for word in self.words if word.significant)
 
     def __getitem__(self, word: str) -> WordShift:
-        found = [entry for spelling in (word, word.lower()) for entry in self.words if entry.word == spelling]
+        found = [entry for spelling in spellings(word) for entry in self.words if entry.word == spelling]
         if not found:
             raise UnknownWordError(f"{word!r:.200} was not compared: it is too rare. Follow it with words=.", word)
         return found[0]
@@ -107,10 +108,10 @@ class Shift(Report):
             dots.append(Dot(word.word, word.cosine_floor, series="expected by chance"))
         caption = (
             f"The words that differ most between {self.groups[0].name} and {self.groups[1].name}: the cosine between "
-            "each word's two aligned vectors, and what it would be if the documents were dealt to the sides at random. "
-            "A star marks a significant difference, with false discoveries held to 5%."
+            "each word's two aligned vectors, and what it would be if the documents were dealt to the sides at random."
         )
-        return dot_plot(dots, "aligned cosine", caption)
+        key = "A star marks a significant difference, with false discoveries held to 5%."
+        return dot_plot(dots, "aligned cosine", caption, key=key)
 
     def cloud(self) -> Figure:
         """Every word's cosine against its count."""
@@ -167,7 +168,7 @@ class Shift(Report):
             )
         if found > _MANY * len(self.words):
             verdict += " So many suggest that the corpora differ throughout, as in topic or genre: go by the score."
-        return f"{verdict} A document is {self.document}."
+        return f"{verdict} {self._scope}"
 
     def _ranking(self) -> Grid:
         rows = [

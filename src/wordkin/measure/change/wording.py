@@ -1,18 +1,22 @@
 """Methods paragraphs, and the neighbours and example lines that both kinds of result show."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
+
+import numpy as np
 
 from wordkin.errors import counted, listed
 from wordkin.measure.change.contexts import FEWEST_DOCUMENTS
 from wordkin.measure.change.dealing import Study
-from wordkin.measure.change.groups import Group
+from wordkin.measure.change.groups import Group, Groups
 from wordkin.measure.change.procrustes import MOST_ANCHORS
-from wordkin.measure.concordance.excerpts import Excerpt
+from wordkin.measure.concordance.excerpts import Excerpt, quotations
 from wordkin.measure.reports.methods import describe_table
 from wordkin.measure.reports.page import Markup, tag
 from wordkin.results import Grid
 from wordkin.table.table import Table
+from wordkin.text.splitting import Splitter
 
 FEWEST_USES = 10
 
@@ -34,6 +38,28 @@ class Use(NamedTuple):
     examples: Sequence[Excerpt]
 
 
+def about_documents(groups: Groups) -> str:
+    """What a document is, and so what a test can claim."""
+    documents = groups.documents
+    within_texts = len(documents) > len(np.unique(documents.lines.parts()))
+    scope = ", so a difference is between these very texts, and says nothing of others like them" * within_texts
+    return f"A document is {documents.meaning}{scope}."
+
+
+def spellings(word: str) -> tuple[str, ...]:
+    """As typed, and then as a corpus may have normalised it."""
+    return word, *(Splitter("words", keep_case).normalise(word) for keep_case in (True, False))
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """For a figure: paths without the folder and the ending that they all have."""
+    paths = [PurePath(name) for name in names]
+    shared = {(path.parent, path.suffix) for path in paths}
+    if len(shared) > 1 or not any(map(str.isalpha, names[0])):  # 2020/01 is a date
+        return list(names)
+    return [path.stem if path.suffix[1:].isalpha() else path.name for path in paths]
+
+
 def lettered(groups: Sequence[Group]) -> Iterator[tuple[str, Group]]:
     return zip("AB", groups, strict=True)
 
@@ -47,18 +73,10 @@ def evidence_grid(word: str, uses: Sequence[Use]) -> Grid:
 
 
 def evidence_markup(uses: Sequence[Use]) -> Markup:
-    def quoted(line: Excerpt) -> Markup:
-        runs = (tag("mark", text) if is_marked else text for text, is_marked in line.runs())
-        return tag("li", *runs, " ", tag("small", line.place))
+    def shown(use: Use) -> Markup:
+        return tag("div", tag("p", tag("b", use.group), ": near ", ", ".join(use.neighbours)), quotations(use.examples))
 
-    return tag(
-        "div",
-        *(
-            tag("div", tag("p", tag("b", use.group), ": near ", ", ".join(use.neighbours)),
-                tag("ul", *map(quoted, use.examples)))
-            for use in uses
-        ),
-    )  # fmt: skip
+    return tag("div", *map(shown, uses))
 
 
 def ranking_methods(study: Study, whole: Table, tested: int, neighbourhood: int, redealt: int) -> str:
@@ -75,7 +93,9 @@ def ranking_methods(study: Study, whole: Table, tested: int, neighbourhood: int,
     )
 
 
-def following_methods(study: Study, whole: Table, trained: list[str], composed: list[str], redealt: int) -> str:
+def following_methods(
+    study: Study, whole: Table, trained: list[str], composed: list[str], redealt: int, most: int
+) -> str:
     sentences = [_opening(study, whole)]
     if trained:
         sentences.append(
@@ -89,8 +109,9 @@ def following_methods(study: Study, whole: Table, trained: list[str], composed: 
             "resampling the documents, and the range of chance holds 90% of random re-deals of them."
         )
     sentences.append(
-        f"To test each group against the word's first, {_CONTEXTS} {redealt:,} random re-deals of those documents. "
-        "The false discovery rate over all words and groups was held to 5% (Benjamini and Hochberg 1995)."
+        f"To test each group against the word's first, {_CONTEXTS} {redealt:,} random re-deals of those documents"
+        + f", or {most:,} where so few could not settle it" * (most > redealt)
+        + ". The false discovery rate over all words and groups was held to 5% (Benjamini and Hochberg 1995)."
     )
     return " ".join(sentences)
 
@@ -102,7 +123,7 @@ def _opening(study: Study, whole: Table) -> str:
         for group in groups.sizes()
     ]
     text = f"{describe_table(whole)} The groups were {listed(sizes, 30)}. A document was {groups.documents.meaning}."
-    return text + f" {counted(groups.reprints, 'duplicate document')} took no part." * bool(groups.reprints)
+    return text + f" {counted(groups.reprints, 'duplicate document')} stood in no group." * bool(groups.reprints)
 
 
 def _controls(study: Study) -> str:

@@ -14,6 +14,7 @@ from wordkin.errors import WordkinError, collected_notes
 from wordkin.machine import usable_threads
 from wordkin.measure.concordance.index import Index, Numbers
 from wordkin.measure.concordance.recipe import Recipe
+from wordkin.measure.concordance.texts import line_texts
 from wordkin.progress import Progress, Reporter
 from wordkin.results import plain
 from wordkin.scratch import Scratch
@@ -24,8 +25,6 @@ from wordkin.text.account import Account
 from wordkin.text.corpus import Corpus, select
 from wordkin.text.documents import find_documents, outline_for
 from wordkin.text.kept import Kept
-from wordkin.text.outline import Lines
-from wordkin.text.passages import read_passages
 from wordkin.text.reading import Reading, Text, files_of
 from wordkin.training.preparing import Preparer
 from wordkin.training.settings import choose_settings
@@ -66,7 +65,7 @@ def build(recipe: Recipe, text: Text, names: list[str], report: Reporter) -> Ind
         words.offsets,
         words.order,
         np.append(0, lines.ends),
-        *_store_text(_line_texts(text, reading, lines, bool(names)), len(lines), report),
+        *_store_text(line_texts(text, reading, lines, bool(names)), len(lines), report),
         in_order[files],
         line_numbers,
         documents.of_line.astype(np.int32),
@@ -96,27 +95,6 @@ def _only_lines_differ(found: Account, trained: Account, contents: Contents) -> 
     """Phrases and a tokenizer's pieces shift a little with the ends of lines; words do not."""
     leeway = _LEEWAY * trained.tokens_read if contents.phrases or contents.tokenizer else 0
     return found.lines != trained.lines and abs(found.tokens_read - trained.tokens_read) <= leeway
-
-
-def _line_texts(text: Text, reading: Reading, lines: Lines, from_files: bool) -> Iterator[str]:
-    """The text of each encoded line. Plain files are read as they stand, so that a word's own line can be told."""
-    plain_files = from_files and reading.field is None
-    names, (files, numbers) = list(lines.outline.files), lines.places()
-    starts: Iterator[object] = map(int, lines.numbers)
-    if plain_files:
-        reading = dataclasses.replace(reading, unit="line")
-        starts = ((names[file], int(number)) for file, number in zip(files, numbers, strict=True))
-    parts: list[str] = []
-    start, last_line = next(starts), 0
-    for passage in read_passages(text, reading):
-        if start == ((passage.file, passage.line) if plain_files else passage.number):
-            if parts:
-                yield "".join(parts)
-            parts, start, last_line = [passage.text], next(starts, None), passage.line
-        elif plain_files and parts and any(map(str.isalnum, passage.text)):
-            parts += ["\n" * max(passage.line - last_line, 1), passage.text]
-            last_line = passage.line
-    yield "".join(parts)
 
 
 def _store_text(texts: Iterator[str], lines: int, report: Reporter) -> tuple[NDArray[np.uint8], Numbers]:

@@ -139,11 +139,8 @@ class Concordance:
             tokens = [self._spell(self.words[word]) for word in near]
             return excerpts.locate(data, tokens, position - start, (position - first) / (end - first))
 
-        spans = list(map(span, positions))
-        number = int(index.line_numbers[line] + np.count_nonzero(data[: spans[0][0]] == ord("\n")))
-        return Excerpt(
-            self.files[index.files[line]] if self.files else None, number, *excerpts.cut(data, sorted(spans))
-        )
+        file = self.files[index.files[line]] if self.files else None
+        return excerpts.excerpt(data, list(map(span, positions)), file, int(index.line_numbers[line]))
 
     def _holding(self, positions: Positions) -> Numbers:
         """The lines with any of the positions, by searching for whichever are fewer."""

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.measure.reports.page import Markup, tag
 from wordkin.text.outline import place_text
 from wordkin.text.splitting import Splitter
 
@@ -40,6 +41,22 @@ class Excerpt:
 
     def marked(self) -> str:
         return "".join(f"[{text}]" if is_marked else text for text, is_marked in self.runs())
+
+
+def quotations(lines: Iterable[Excerpt]) -> Markup:
+    """Real lines, with their words marked and their places."""
+
+    def quoted(line: Excerpt) -> Markup:
+        runs = (tag("mark", text) if is_marked else text for text, is_marked in line.runs())
+        return tag("li", tag("span", *runs, dir="auto"), " ", tag("small", line.place))
+
+    return tag("ul", *map(quoted, lines), class_="lines")
+
+
+def excerpt(data: NDArray[np.uint8], spans: Sequence[Span], file: str | None, first_line: int) -> Excerpt:
+    """From the text of a line or paragraph. It cites the line of the file on which the first span stands."""
+    line = first_line + int(np.count_nonzero(data[: spans[0][0]] == ord("\n")))
+    return Excerpt(file, line, *cut(data, sorted(spans)))
 
 
 def locate(data: NDArray[np.uint8], tokens: Sequence[str], which: int, share: float) -> Span:

@@ -1,14 +1,14 @@
 """The evidence as text, as a figure and as the parts of a page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from wordkin.errors import counted
-from wordkin.measure.concordance.excerpts import Excerpt
+from wordkin.measure.concordance.excerpts import Excerpt, quotations
 from wordkin.measure.evidence.company import SMOOTHING
 from wordkin.measure.reports.dots import Dot, draw_dots
 from wordkin.measure.reports.figures import Figure, label
-from wordkin.measure.reports.page import Markup, Part, aside, section, tag
+from wordkin.measure.reports.page import Part, aside, section, tag
 from wordkin.results import Grid, Layout
 
 if TYPE_CHECKING:
@@ -39,16 +39,6 @@ def parts(evidence: "Evidence") -> list[Part]:
         *sections,
         section("Together", aside(str(evidence.together.layout()[0])), quotations(evidence.together.lines)),
     ]
-
-
-def quotations(lines: Iterable[Excerpt]) -> Markup:
-    """Real lines, with their words marked and their places."""
-
-    def quoted(line: Excerpt) -> Markup:
-        runs = (tag("mark", text) if is_marked else text for text, is_marked in line.runs())
-        return tag("li", tag("span", *runs, dir="auto"), " ", tag("small", line.place))
-
-    return tag("ul", *map(quoted, lines), class_="lines")
 
 
 def figure(evidence: "Evidence") -> Figure:

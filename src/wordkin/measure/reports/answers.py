@@ -48,7 +48,7 @@ class AnswerReport(Report):
         answer, caption = self.answer, f"{self.title()}."
         if isinstance(answer, Cosine):
             dot = Dot(f"{answer.first}, {answer.second}", answer.score, interval_of(answer.spread))
-            return dot_plot([dot], "cosine", caption + about_intervals(answer.spread), reference=0)
+            return dot_plot([dot], "cosine", caption, reference=0, key=about_intervals(answer.spread))
         if isinstance(answer, Analogy):
             # An input's place is the point of showing it. Every other word has its count with the inputs excluded.
             inputs = [hit for hit in answer.allowed if hit.word in answer.inputs]
@@ -57,9 +57,9 @@ class AnswerReport(Report):
         else:
             lists = [answer] if isinstance(answer, Neighbours) else answer.lists
             hits = [(hit, near.query * (len(lists) > 1)) for near in lists for hit in near]
-        if spread := next(filter(None, (_spread(hit) for hit, _ in hits)), None):
-            caption += f"{about_intervals(spread)} At the right: the runs that have the word in their top ten."
-        return dot_plot([_dot(hit, series) for hit, series in hits], "cosine", caption)
+        spread = next(filter(None, (_spread(hit) for hit, _ in hits)), None)
+        key = f"{about_intervals(spread)} Right: runs with the word in their top ten." if spread else ""
+        return dot_plot([_dot(hit, series) for hit, series in hits], "cosine", caption, key=key)
 
     def _queries(self) -> Sequence[str]:
         if isinstance(self.answer, NeighbourLists):

@@ -30,18 +30,17 @@ def interval_of(spread: Spread | None) -> tuple[float, float] | None:
 
 
 def about_intervals(spread: Spread | None) -> str:
-    """To add to a caption."""
-    return (
-        f" Dots are the model's values; lines are 90% prediction intervals from {spread.runs} runs." if spread else ""
-    )
+    return f"Dots: the model. Lines: 90% prediction intervals from {spread.runs} runs." if spread else ""
 
 
 def dot_plot(
-    dots: Sequence[Dot], measure: str, caption: str, reference: float | None = None, ends: tuple[str, str] | None = None
-) -> Figure:
+    dots: Sequence[Dot], measure: str, caption: str, reference: float | None = None,
+    ends: tuple[str, str] | None = None, key: str = "",
+) -> Figure:  # fmt: skip
     """Rows run from the top in the order given. Of too many, the caption says that the first and last are shown.
 
     `ends` names the left and the right of the scale.
+    `key` says what the marks are, since a saved figure has no caption.
     """
     names = list(dict.fromkeys(dot.label for dot in dots))
     if len(names) > MOST_ROWS:
@@ -52,13 +51,15 @@ def dot_plot(
     def draw(figure: Any) -> None:
         axes = figure.subplots()
         draw_dots(axes, dots, measure, reference)
+        if key:
+            figure.supxlabel(key, size=8, color=SOFT)
         if ends:
             for x, side, text in ((0, "left", f"← {label(ends[0], 20)}"), (1, "right", f"{label(ends[1], 20)} →")):
                 axes.annotate(
                     text, (x, 0.5), xycoords=("axes fraction", axes.xaxis.label), ha=side, va="center", color=SOFT
                 )
 
-    return Figure(caption, draw, height_for(dots))
+    return Figure(f"{caption} {key}".rstrip(), draw, height_for(dots) + 0.2 * bool(key))
 
 
 def height_for(dots: Sequence[Dot]) -> float:
