@@ -1,7 +1,9 @@
 import lzma
+import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import HAS_GPU
 
 import wordkin
 from wordkin.data import SHAKESPEARE
@@ -11,6 +13,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+if not HAS_GPU:
+    os.environ["TRITON_INTERPRET"] = "1"  # read when Triton is imported
 
 
 @pytest.fixture(scope="session")

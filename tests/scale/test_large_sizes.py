@@ -122,7 +122,8 @@ def test_a_round_of_a_large_corpus_has_several_chunks_for_each_of_64_cores(small
     counts = small.counts * (words // small.account.tokens_kept)
     account = dataclasses.replace(small.account, tokens_kept=int(counts.sum()))
     ids = Mapped(np.broadcast_to(np.int32(0), words))
-    plan = make_plan(dataclasses.replace(small, counts=counts, account=account, mapped=ids), choose_settings(), shards)
+    large = dataclasses.replace(small, counts=counts, account=account, mapped=ids)
+    plan = make_plan(large, choose_settings(shards=shards))
     assert plan.chunks_in_round >= least * 0.9
     assert plan.chunks * plan.span >= words
     assert next(shuffled_stretches(plan.chunks, np.uint64(1))).max() * plan.span > 0.9 * words

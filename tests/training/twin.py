@@ -46,8 +46,11 @@ def windows(sampler):
     return chunks
 
 
-def chunk_gradients(method, table, objective, space, chunk, centres):
-    """Gradients by (row, occurrence), with the loss and the number of predictions."""
+def chunk_gradients(method, table, objective, space, chunk, centres, by_block):
+    """Gradients by (row, occurrence), with the loss and the number of predictions.
+
+    With `by_block`, as on a GPU, a token that two blocks reach gets a gradient from each.
+    """
     sampler = objective.sampler
     ids, words, gradients, loss, predictions = sampler.ids, len(sampler.noise), {}, 0.0, 0
 
@@ -61,7 +64,8 @@ def chunk_gradients(method, table, objective, space, chunk, centres):
         if row == 2 * words or (
             learn[occurrence[1]] if type(occurrence) is tuple else passes(sampler, sampler.learn, occurrence)
         ):
-            gradients[row, occurrence, place] = gradients.get((row, occurrence, place), 0) + gradient
+            key = row, occurrence, place, by_block and block
+            gradients[key] = gradients.get(key, 0) + gradient
 
     for block in range(-(-len(centres) // BLOCK) if any(window for _, window in centres) else 0):
         first = chunk * len(space.negatives) + block * (space.shared + 1)
@@ -98,12 +102,13 @@ def apply(table, gradients, pace, rate):
         table[row] += min(rate * pace[row], REACH / max(travel[row], 1e-30)) * gradient
 
 
-def run(method, table, pace, objective, space, order, chunks_in_round, rates):
+def run(method, table, pace, objective, space, order, chunks_in_round, rates, by_block=False):
     chunks, tallies, starts = windows(objective.sampler), [], range(0, len(order), chunks_in_round)
     for number, start in enumerate(starts):
         pending = []
         for chunk in order[start : start + chunks_in_round].tolist():
-            gradients, *tally = chunk_gradients(method, table, objective, space, chunk, chunks.get(chunk, []))
+            centres = chunks.get(chunk, [])
+            gradients, *tally = chunk_gradients(method, table, objective, space, chunk, centres, by_block)
             pending += [(row, gradient) for (row, *_), gradient in gradients.items()]
             tallies.append(tally)
         apply(table, pending, pace, rates[0] + (rates[1] - rates[0]) * number / len(starts))

@@ -81,7 +81,7 @@ def train_jobs(
 
 
 def _most_at_once(corpus: Corpus, settings: Settings) -> int:
-    if settings.method == "glove":  # one run takes the whole memory budget
+    if settings.method == "glove" or settings.device != "cpu":  # one run takes the whole memory budget, or the GPU
         return 1
     rows = len(corpus.words) * (24 if settings.method == "subword" else 4)
     return max(int(_SIDE_BY_SIDE / (4 * rows * settings.dim)), 1)

@@ -9,16 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import xxhash
-from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from wordkin import __version__
 from wordkin.errors import WordkinError, note
 from wordkin.output import PathLike, expanded
 from wordkin.tensors import save_tensors
-from wordkin.text.documents import Documents
 from wordkin.training.epochs import Position
-from wordkin.training.settings import option
+from wordkin.training.settings import PLAIN, option
 from wordkin.training.trainer import Trainer
 
 VERSION = 1
@@ -30,17 +28,16 @@ _WORTH_KEEPING_WHOLE = 3.0  # seconds that one of several runs took
 
 
 class Checkpoint:
-    """The file beside a run's output. `identity` is everything that the result depends on.
+    """The file beside a run's output. `inputs` is what the result depends on besides the settings.
 
     With `more_follows`, the output waits for other runs too, so this one is also kept when it has finished.
     """
 
     def __init__(
-        self, path: Path, identity: dict[str, Any], state: dict[str, NDArray[Any]], every: float | None,
-        more_follows: bool = False,
-    ) -> None:  # fmt: skip
-        self.path, self._more_follows = path, more_follows
-        self._identity, self._state, self._every = identity | {"wordkin version": __version__}, state, every
+        self, path: Path, trainer: Trainer, inputs: dict[str, Any], every: float | None, more_follows: bool
+    ) -> None:
+        self.path, self._trainer, self._every, self._more_follows = path, trainer, every, more_follows
+        self._identity = trainer.settings.in_use() | inputs | {"wordkin version": __version__}
         self._started = self._written = time.monotonic()
         self._writing_took = 0.0
 
@@ -54,7 +51,7 @@ class Checkpoint:
                     raise WordkinError(f"{self.path} is from a newer wordkin. Finish the run with that. {start_again}")
                 if changes := _changes(saved["identity"], self._identity):
                     raise WordkinError(f"An unfinished run for this output cannot go on: {changes}. {start_again}")
-                for name, values in self._state.items():
+                for name, values in self._trainer.state.items():
                     values[...] = file.get_tensor(name)
             if saved["checksum"] != self._checksum(saved["position"]):
                 raise ValueError("the contents have changed")
@@ -83,50 +80,19 @@ class Checkpoint:
     def _keep(self, position: Position) -> None:
         started, place = time.monotonic(), dataclasses.asdict(position)
         about = {"version": VERSION, "identity": self._identity, "position": place}
-        save_tensors(self.path, self._state, _KEY, about | {"checksum": self._checksum(place)})
+        save_tensors(self.path, self._trainer.state, _KEY, about | {"checksum": self._checksum(place)})
         self._written = time.monotonic()
         self._writing_took = self._written - started
 
     def _checksum(self, position: dict[str, Any]) -> str:
         digest = xxhash.xxh3_64(json.dumps(position).encode())
-        for values in self._state.values():
+        for values in self._trainer.state.values():
             digest.update(values.data)
         return digest.hexdigest()
 
 
 Keeper = Callable[[Trainer], Checkpoint]
 """Gives a trainer its checkpoint."""
-
-
-@dataclasses.dataclass(frozen=True)
-class Saving:
-    """The checkpoints of a model and its replicas. With no output there are none."""
-
-    output: PathLike | None
-    inputs: dict[str, Any]
-    """What the result depends on besides the settings."""
-    every: float | None
-    documents: Documents | None
-
-    def keeper(self, run: int) -> Keeper | None:
-        if self.output is None:
-            return None
-        path, inputs, more_follows = checkpoint_path(self.output, run), self.inputs, self.documents is not None
-        if run and self.documents:
-            inputs = inputs | {"division into documents": xxhash.xxh3_64_hexdigest(self.documents.of_line.data)}
-        return lambda trainer: Checkpoint(
-            path, trainer.settings.in_use() | inputs, trainer.state, self.every, more_follows
-        )
-
-    def has_checkpoint(self, runs: int) -> bool:
-        return any(path.exists() for path in self._paths(runs))
-
-    def clear(self, runs: int) -> None:
-        for path in self._paths(runs):
-            path.unlink(missing_ok=True)
-
-    def _paths(self, runs: int) -> list[Path]:
-        return [] if self.output is None else [checkpoint_path(self.output, run) for run in range(runs + 1)]
 
 
 def checkpoint_path(output: PathLike, run: int = 0) -> Path:
@@ -137,6 +103,7 @@ def checkpoint_path(output: PathLike, run: int = 0) -> Path:
 
 def _changes(then: dict[str, Any], now: dict[str, Any]) -> str:
     """Names with a space are not options, and their values are digests."""
+    then, now = PLAIN | then, PLAIN | now
     changed = [name for name in then | now if then.get(name) != now.get(name)]
     return "; ".join(
         f"the {name} has changed" if " " in name else f"{option(name)} was {then.get(name)}, and is {now.get(name)}"

@@ -15,10 +15,10 @@ from wordkin.table.subwords import Subwords
 from wordkin.table.words import ListedWords
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import Reading
-from wordkin.training.settings import option
+from wordkin.training.settings import PLAIN, option
 
 _FIXED = ("method", "dim", "min_n", "max_n", "buckets", "phrases", "phrase_scorer", "phrase_threshold", "phrase_passes")
-_CHOSEN_AFRESH = ("epochs", "sample", "runs", "document", "shards")
+_CHOSEN_AFRESH = ("epochs", "sample", "runs", "document", *PLAIN)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def run_epochs(
         tallies = trainer.engine.run(
             stretch.objective, stretch.order, stretch.rates, lambda share: progress(position.chunks + share * chunks)
         )
-        return math.fsum(tallies[:, 0]), int(tallies[:, 1].sum())
+        return math.fsum(tallies[:, 0].tolist()), int(tallies[:, 1].sum())
 
     for epoch in range(len(position.losses), epochs):
         reached = epoch * trainer.chunks

@@ -18,10 +18,10 @@ from wordkin.training.trainer import Trainer
 def train_corpus(
     corpus: Corpus, settings: Settings, threads: int, report: Reporter = silent, *,
     memory: int | None = None, holdout: Corpus | None = None, earlier: Earlier | None = None,
-    keeper: Keeper | None = None, shards: int = 1, cluster: Cluster | None = None,
+    keeper: Keeper | None = None, cluster: Cluster | None = None,
 ) -> Table:  # fmt: skip
     """A row for each of the corpus's words. `cluster` trains the shards, if there are several."""
-    trainer = _trainer(corpus, settings, threads, memory, report, holdout, earlier, shards, cluster)
+    trainer = _trainer(corpus, settings, threads, memory, report, holdout, earlier, cluster)
     checkpoint = keeper(trainer) if keeper else None
     position = checkpoint.restore() if checkpoint and checkpoint.path.exists() else Position()
     run_epochs(trainer, position, corpus.account.tokens_kept, report, checkpoint.keep_if_due if checkpoint else None)
@@ -40,7 +40,7 @@ def train_corpus(
 
 def _trainer(
     corpus: Corpus, settings: Settings, threads: int, memory: int | None, report: Reporter,
-    holdout: Corpus | None, earlier: Earlier | None, shards: int, cluster: Cluster | None,
+    holdout: Corpus | None, earlier: Earlier | None, cluster: Cluster | None,
 ) -> Trainer:  # fmt: skip
     if settings.method == "glove":
         from wordkin.training.glove.trainer import GloveTrainer
@@ -49,12 +49,12 @@ def _trainer(
     from wordkin.training.word2vec.plan import make_plan
     from wordkin.training.word2vec.trainer import Word2VecTrainer
 
-    plan = make_plan(corpus, settings, shards)
+    plan = make_plan(corpus, settings)
     if settings.method == "blend":
         from wordkin.training.word2vec.blend import BlendTrainer
 
         return BlendTrainer(corpus, settings, plan, threads, holdout)
-    if shards > 1:
+    if settings.shards > 1:
         from wordkin.training.cluster.sharded import ShardedTrainer
 
         return ShardedTrainer(corpus, settings, plan, threads, holdout, earlier, cluster)

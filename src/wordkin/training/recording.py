@@ -12,9 +12,10 @@ from wordkin.progress import Progress, Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.text.reading import Text
 from wordkin.training.epochs import Position, run_epochs
+from wordkin.training.gpu.device import check_device
+from wordkin.training.options import sort_options
 from wordkin.training.preparing import Preparer
 from wordkin.training.settings import choose_settings
-from wordkin.training.train import sort_options
 from wordkin.training.word2vec.plan import make_plan
 from wordkin.training.word2vec.trainer import Word2VecTrainer
 
@@ -29,10 +30,11 @@ class Recording:
 
 def record_training(text: Text, *, progress: Reporter = silent, **options: Any) -> Recording:
     """Train skip-gram or CBOW, with the reading options and settings of `train`."""
-    reading, given = sort_options(options)
+    reading, given = sort_options(options, record_training)
     settings = choose_settings(**given)
     if settings.method not in ("skipgram", "cbow"):
         raise WordkinError(f"Only skipgram and cbow can be recorded, not {settings.method}.")
+    check_device(settings.device)
     with announce_compiling(progress):
         corpus = Preparer(reading, settings, 1, progress).read(text, settings.min_count)
         plan = make_plan(corpus, settings)

@@ -62,9 +62,9 @@ def bootstrap(documents: Documents, key: np.uint64) -> NDArray[np.int64]:
 
 
 def replica_jobs(model: Contents, documents: Documents, runs: int, keeper: Callable[[int], Keeper | None]) -> list[Job]:
-    """The model's settings, automatic choices included. A longer list begins with a shorter one."""
+    """The model's settings, automatic choices included, but no shards. A longer list begins with a shorter one."""
     assert model.origin
-    settings = choose_settings(**model.origin.settings)
+    settings = choose_settings(**{**model.origin.settings, "shards": 1})
     keys = draws(np.uint64(settings.seed) ^ _OWN_STREAM, 2 * runs).reshape(runs, 2)
     return [
         Job(bootstrap(documents, key), dataclasses.replace(settings, seed=int(seed)), keeper=keeper(run))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import numbers
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,11 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 PRESETS: dict[str, dict[str, Any]] = {
     "best": {"method": "blend", "dim": 400, "epochs": 16},
 }
+PLAIN: dict[str, Any] = {"shards": 1, "device": "cpu"}
+"""A model records these settings only when they differ."""
+SHARDED_METHODS = ("skipgram", "cbow", "subword")
+GPU_METHODS = ("skipgram", "cbow", "blend")
+_MOST_ON_GPU = {"dim": 1024, "window": 1000, "shards": 1}
 PHRASE_THRESHOLDS = {"mikolov": 10.0, "npmi": 0.5}
 _PHRASE_OPTIONS = ("phrases", "phrase_scorer", "phrase_threshold", "phrase_passes")
 
@@ -34,6 +40,7 @@ _WHOLE_NUMBERS = {
     "max_n": (1, 64),
     "buckets": (1, 2**30),
     "phrase_passes": (1, 10),
+    "shards": (1, 256),
 }
 _REAL_NUMBERS = {
     "sample": (0, 1),
@@ -66,10 +73,13 @@ class Settings:
     phrase_scorer: str = ""
     phrase_threshold: float = 0
     phrase_passes: int = 0
+    shards: int = 1
+    device: str = "cpu"
 
     def in_use(self) -> dict[str, Any]:
         """The settings that this method has."""
         names = {"method", *DEFAULTS[self.method], *_PHRASE_OPTIONS * self.phrases}
+        names |= {name for name, plain in PLAIN.items() if getattr(self, name) != plain}
         return {name: value for name, value in dataclasses.asdict(self).items() if name in names}
 
 
@@ -84,7 +94,7 @@ def choose_settings(preset: str | None = None, **given: Any) -> Settings:
     method = _one_of("method", given.pop("method", tuned.get("method", "skipgram")), DEFAULTS)
     if tuned and method != tuned["method"]:
         raise WordkinError(f"--preset {preset} is tuned for --method {tuned['method']}. Leave out one of the two.")
-    chosen = DEFAULTS[method] | tuned
+    chosen = DEFAULTS[method] | PLAIN | tuned
     if given.pop("phrases", False):
         scorer = _one_of("phrase_scorer", given.get("phrase_scorer", "mikolov"), PHRASE_THRESHOLDS)
         chosen |= dict(zip(_PHRASE_OPTIONS, (True, scorer, PHRASE_THRESHOLDS[scorer], 1), strict=True))
@@ -92,16 +102,36 @@ def choose_settings(preset: str | None = None, **given: Any) -> Settings:
         if name not in chosen:
             needs = "without --phrases" if name in _PHRASE_OPTIONS else f"with --method {method}"
             raise WordkinError(f"{option(name)} has no effect {needs}. Leave it out.")
-        chosen[name] = value if name == "phrase_scorer" else _number(name, value)
+        chosen[name] = value if name in ("phrase_scorer", "device") else _number(name, value)
     chosen["method"] = method
     settings = Settings(**chosen)
-    if method == "blend" and settings.dim < 2:
+    _check_together(settings)
+    if settings.device != "cpu":
+        _check_for_gpu(settings)
+    return settings
+
+
+def _check_together(settings: Settings) -> None:
+    if settings.method == "blend" and settings.dim < 2:
         raise WordkinError("--method blend has two halves, so --dim must be 2 or more.")
     if settings.min_n > settings.max_n:
         raise WordkinError(f"--min-n {settings.min_n} is above --max-n {settings.max_n}. Lower it.")
     if settings.phrase_scorer == "npmi" and settings.phrase_threshold >= 1:
         raise WordkinError("--phrase-threshold must be from -1 to under 1 for npmi, whose scores never pass 1.")
-    return settings
+    if settings.shards > 1 and settings.method not in SHARDED_METHODS:
+        raise WordkinError(
+            f"--shards has no effect with --method {settings.method}, which trains on one machine. Leave it out."
+        )
+
+
+def _check_for_gpu(settings: Settings) -> None:
+    if not (isinstance(settings.device, str) and re.fullmatch("cuda(:(0|[1-9][0-9]?))?", settings.device)):
+        raise WordkinError(f"--device must be cpu, cuda, or one GPU such as cuda:1, not {settings.device!r}.")
+    if settings.method not in GPU_METHODS:
+        raise WordkinError(f"A GPU trains {', '.join(GPU_METHODS)}, not {settings.method}. Leave out --device.")
+    for name, most in _MOST_ON_GPU.items():
+        if getattr(settings, name) > most:
+            raise WordkinError(f"On a GPU, {option(name)} can be at most {most:,}. Lower it, or leave out --device.")
 
 
 def _one_of(name: str, value: object, choices: dict[str, Any]) -> str:

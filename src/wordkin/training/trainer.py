@@ -1,7 +1,7 @@
 """What the epoch loop needs from a training method."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.table.subwords import Subwords
-from wordkin.training.engine.rounds import Engine
+from wordkin.training.engine.update import Weights
 from wordkin.training.settings import Settings
 
 
@@ -31,15 +31,30 @@ class Rows:
     subwords: Subwords | None = None
 
 
+class Runner(Protocol):
+    """The round engine, on threads or on a GPU."""
+
+    @property
+    def weights(self) -> Weights: ...
+
+    def run(
+        self, objective: Any, order: NDArray[np.int64], rates: tuple[float, float], advance: Callable[[float], None]
+    ) -> NDArray[np.float64]: ...
+
+
 class Trainer(Protocol):
     settings: Settings
     """With every automatic choice filled in."""
-    engine: Engine
-    state: dict[str, NDArray[Any]]
-    """Every array that training changes. Random draws need no state: they are hashes of their position."""
     chunks: int
     """In an epoch."""
     tokens_subsampled: int
+
+    @property
+    def engine(self) -> Runner: ...
+
+    @property
+    def state(self) -> dict[str, NDArray[Any]]:
+        """Every array that training changes. Random draws need no state: they are hashes of their position."""
 
     def stretches(self, epoch: int) -> Iterator[Stretch]: ...
 

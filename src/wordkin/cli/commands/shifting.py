@@ -57,6 +57,7 @@ def shift(
     epochs: AsTrain = None,
     seed: AsTrain = None,
     phrases: Annotated[bool | None, Option("--phrases", help="As for train.")] = None,
+    device: Annotated[str | None, Option(metavar="cpu|cuda", help="As for train.")] = None,
     cluster: Cluster = None,
     threads: Threads = None,
     field: Field = None,

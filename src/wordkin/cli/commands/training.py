@@ -68,6 +68,9 @@ def train(
     holdout: Annotated[list[str] | None, Option(metavar="CORPUS", help="Also report the loss on this text.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the checkpoint beside the output.")] = False,
     checkpoint_every: Annotated[float | None, Option(metavar="SECONDS", help="[default: to suit the run]")] = None,
+    device: Annotated[
+        str | None, Option(metavar="cpu|cuda", help="cuda trains on an NVIDIA GPU, and cuda:1 on the second.")
+    ] = None,
     cluster: Cluster = None,
     shards: Annotated[
         int, Option(metavar="N", help="Train on N parts of the text at once, such as one for each machine.")

@@ -17,9 +17,10 @@ from wordkin.simd.jit import announce_compiling
 from wordkin.table.queries import at_least_one
 from wordkin.text.reading import Text
 from wordkin.training.cluster.session import connect
+from wordkin.training.gpu.device import check_device
+from wordkin.training.options import sort_options
 from wordkin.training.preparing import Preparer
 from wordkin.training.settings import choose_settings
-from wordkin.training.train import sort_options
 
 _MOST_CONTROLS = 200
 _MOST_LANDMARKS = 20
@@ -50,8 +51,9 @@ def shift(
     The groups are the corpora, each as `train` takes it; or a dict from name to corpus; or the values of the field
     `by`. The keywords are the command's options, and `options` takes those of `train` about reading and settings.
     """
-    reading, given = sort_options(options)
+    reading, given = sort_options(options, shift)
     settings, most_threads, threads = choose_settings(**given), threads, usable_threads(threads)
+    check_device(settings.device, cluster)
     if not 2 <= at_least_one(controls, "--controls") <= _MOST_CONTROLS:
         raise WordkinError(f"--controls must be from 2 to {_MOST_CONTROLS}, not {controls}.")
     if vectors not in VECTORS:

@@ -82,7 +82,7 @@ class ShardedTrainer(Word2VecTrainer):
             size = (3 + plan.shards) * self.state["table"].nbytes
             require_memory(size, f"Training {plan.shards} shards on one machine", "Give fewer, or a --cluster.")
         self._crew = _Alone(job, corpus.mapped, threads) if cluster is None else Crew(cluster, job, corpus.mapped)
-        self.engine = _Exchanging(self.engine, self._crew)
+        self.engine = _Exchanging(self.on_threads, self._crew)
 
     def stretches(self, epoch: int) -> Iterator[Stretch]:
         for turn, (start, stop) in enumerate(itertools.pairwise(self._plan.exchanges_at(epoch, self.chunks))):

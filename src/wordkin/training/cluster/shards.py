@@ -103,7 +103,7 @@ class Worker:
 
     def train(self) -> tuple[list[Tally], dict[int, Changes]]:
         """Take every shard up to the next exchange."""
-        engine, dim, tallies, changes = self._trainer.engine, self._job.settings.dim, [(0.0, 0.0)], {}
+        engine, dim, tallies, changes = self._trainer.on_threads, self._job.settings.dim, [(0.0, 0.0)], {}
         for shard, turns in self._turns.items():
             for stretch in next(turns):
                 losses, predictions = engine.run(stretch.objective, stretch.order, stretch.rates, lambda _: None).T

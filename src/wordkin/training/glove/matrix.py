@@ -11,9 +11,9 @@ from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.text.reading import Text
 from wordkin.training.glove.counting import ONE, USUAL_MEMORY, block_count, count_blocks
+from wordkin.training.options import sort_options
 from wordkin.training.preparing import Preparer
 from wordkin.training.settings import choose_settings
-from wordkin.training.train import sort_options
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def cooccurrence(
     text: Text, *, threads: int | None = None, progress: Reporter = silent, **options: Any
 ) -> Cooccurrence:
     """The counts that GloVe fits. `options` are those of `train`: window, min_count, phrases and how to read."""
-    reading, given = sort_options(options)
+    reading, given = sort_options(options, cooccurrence)
     settings, threads = choose_settings(**given | {"method": "glove"}), usable_threads(threads)
     with announce_compiling(progress):
         corpus = Preparer(reading, settings, threads, progress).read(text, settings.min_count)

@@ -35,7 +35,10 @@ class BlendTrainer:
         cbow.engine.weights.pace[: len(corpus.words)] *= _CBOW_INPUT_PACE
         self.settings = dataclasses.replace(settings, epochs=plan.epochs, sample=plan.sample)
         self.engine, self.chunks, self.tokens_subsampled = skipgram.engine, 2 * plan.chunks, skipgram.tokens_subsampled
-        self.state = {member.settings.method: member.state["table"] for member in self._members}
+
+    @property
+    def state(self) -> dict[str, NDArray[np.float32]]:
+        return {member.settings.method: member.state["table"] for member in self._members}
 
     def stretches(self, epoch: int) -> Iterator[Stretch]:
         for member in self._members:

@@ -63,7 +63,7 @@ class Plan:
         return [*(each + k for k, each in enumerate(done)), chunks]  # at least one chunk lies between any two
 
 
-def make_plan(corpus: Corpus, settings: Settings, shards: int = 1) -> Plan:
+def make_plan(corpus: Corpus, settings: Settings) -> Plan:
     # In a tiny vocabulary every word is frequent, and the usual threshold would throw most of the text away.
     usual = max(_USUAL_SAMPLES[settings.method], 1 / len(corpus.words))
     sample = usual if settings.sample is None else settings.sample
@@ -77,6 +77,7 @@ def make_plan(corpus: Corpus, settings: Settings, shards: int = 1) -> Plan:
     learn = np.minimum(enough / (kept * epochs), 1)
     span = int(min(_TOKENS_IN_CHUNK * min(positions / kept_tokens, 8), max(positions / 64, 16)))
     chunks = -(-positions // span)
+    shards = settings.shards
     in_shard = chunks // shards
     if shards > 1 and in_shard < _FEWEST_CHUNKS_IN_SHARD:
         most = max(chunks // _FEWEST_CHUNKS_IN_SHARD, 1)

@@ -19,7 +19,7 @@ from wordkin.training.engine.rounds import Engine, shuffled_stretches
 from wordkin.training.engine.update import MOST_THREADS, Gradients, Weights, row_stride
 from wordkin.training.epochs import diverged
 from wordkin.training.settings import Settings
-from wordkin.training.trainer import Rows, Stretch
+from wordkin.training.trainer import Rows, Runner, Stretch
 from wordkin.training.word2vec.cbow import Cbow
 from wordkin.training.word2vec.negatives import BLOCK, negative_entries, new_workspace
 from wordkin.training.word2vec.ngrams import Ngrams
@@ -53,16 +53,25 @@ class Word2VecTrainer:
             self._ngrams = Ngrams.of(corpus.words, settings, 2 * self._words + 1, row_stride(settings.dim))
         past_counts = np.zeros(self._words) if earlier is None else earlier.counts_of(corpus.words)
         self._new_words = int(np.count_nonzero(past_counts == 0))
-        self.engine = self._new_engine(
-            min(threads, plan.chunks_in_round, MOST_THREADS), past_counts * plan.updates / corpus.counts
-        )
-        trained = self.engine.weights.trained_rows()
-        self.state: dict[str, NDArray[Any]] = {"table": trained.reshape(-1)}
-        self.table = trained[:, : settings.dim]
+        own_threads = min(threads, plan.chunks_in_round, MOST_THREADS) if settings.device == "cpu" else 1
+        self.on_threads = self._new_engine(own_threads, past_counts * plan.updates / corpus.counts)
+        self.engine: Runner = self.on_threads
+        if settings.device != "cpu":
+            from wordkin.training.gpu.engine import GpuEngine
+
+            self.engine = GpuEngine(self.on_threads.weights, settings, plan, self.on_threads.spaces[0], threads)
         noise = noise_weights(corpus.counts, settings.negative_exponent)
         self._tables = chance_table(plan.keep), chance_table(plan.keep * plan.learn), noise_table(noise)
         start_key, self._radius_key, self._holdout_key, *self._keys = draws(np.uint64(settings.seed), 3 + plan.epochs)
         self._start(start_key, noise, earlier)
+
+    @property
+    def state(self) -> dict[str, NDArray[Any]]:
+        return {"table": self.engine.weights.trained_rows().reshape(-1)}
+
+    @property
+    def table(self) -> NDArray[np.float32]:
+        return self.engine.weights.trained_rows()[:, : self.settings.dim]
 
     def stretches(self, epoch: int) -> Iterator[Stretch]:
         return self._falling(self._corpus.mapped, epoch, self._keys[epoch])

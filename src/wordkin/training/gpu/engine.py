@@ -1,0 +1,83 @@
+"""The round engine on a GPU: threads describe the coming chunks, while the GPU trains on those before."""
+
+import collections
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from wordkin.parallel import in_order
+from wordkin.training.engine.update import Weights
+from wordkin.training.gpu.device import explaining_failures
+from wordkin.training.gpu.records import fill_records
+from wordkin.training.gpu.rounds import Rounds
+from wordkin.training.settings import Settings
+from wordkin.training.word2vec.negatives import Workspace
+from wordkin.training.word2vec.plan import Plan
+
+_BATCHES_AHEAD = 3
+_MOST_THREADS = 8  # each describes about 70 million words a second
+
+
+class GpuEngine:
+    def __init__(self, weights: Weights, settings: Settings, plan: Plan, space: Workspace, threads: int) -> None:
+        self._weights, self._space, self._threads, self._sent = weights, space, min(threads, _MOST_THREADS), False
+        with explaining_failures(3.5 * weights.values.nbytes):
+            self._stream = torch.cuda.Stream(settings.device)
+            with torch.cuda.stream(self._stream):
+                self._rounds = Rounds(weights, settings.dim, plan, space, settings.method == "cbow", settings.device)
+                self._launch = _recorded(self._rounds.launch)
+
+    @property
+    def weights(self) -> Weights:
+        """Fetched from the GPU. The caller may change them, so the next run sends them again."""
+        if self._sent:
+            with torch.cuda.stream(self._stream):
+                torch.from_numpy(self._weights.trained_rows()).copy_(self._rounds.table)
+            self._sent = False
+        return self._weights
+
+    def run(
+        self, objective: Any, order: NDArray[np.int64], rates: tuple[float, float], advance: Callable[[float], None]
+    ) -> NDArray[np.float64]:
+        """As `Engine.run`."""
+        rounds, size = self._rounds, len(self._rounds.records)
+        count = -(-len(order) // rounds.chunks_in_round)
+        schedule = np.repeat(rates[0] + (rates[1] - rates[0]) * (np.arange(count) / count), rounds.chunks_in_round)
+        starts, queued = range(0, len(order), size), collections.deque[Any]()
+
+        def describe(start: int) -> Any:
+            with torch.cuda.stream(self._stream):  # pinned memory would otherwise wake the first GPU
+                records = torch.empty(rounds.records.shape, dtype=torch.int32, device="cpu", pin_memory=True)
+            chunks, own_rates = order[start : start + size], schedule[: len(order)][start : start + size]
+            fill_records(objective.sampler, self._space, chunks, own_rates, rounds.layout, records.numpy())
+            return records
+
+        with torch.cuda.stream(self._stream):
+            if not self._sent:
+                rounds.load(self._weights)
+                self._sent = True
+            tallies = rounds.tallies.new_empty(len(starts), *rounds.tallies.shape)
+            for number, records in enumerate(in_order(describe, starts, self._threads)):
+                rounds.records.copy_(records, non_blocking=True)
+                self._launch()
+                tallies[number].copy_(rounds.tallies)
+                queued.append(self._stream.record_event())
+                if len(queued) > _BATCHES_AHEAD:
+                    queued.popleft().synchronize()
+                advance((number + 1) / len(starts))
+            return np.asarray(tallies.flatten(0, 1)[: len(order)].sum(1, dtype=torch.float64).cpu().numpy())
+
+
+def _recorded(launch: Callable[[], None]) -> Callable[[], None]:
+    """The same launches as one CUDA graph. A round takes less time than Python needs to launch it."""
+    launch()  # compiles; the chunks are still empty
+    graph = torch.cuda.CUDAGraph()
+    graph.capture_begin(capture_error_mode="thread_local")
+    try:
+        launch()
+    finally:
+        graph.capture_end()
+    return graph.replay  # type: ignore[no-any-return]
