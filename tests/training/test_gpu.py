@@ -10,13 +10,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from scipy.linalg import orthogonal_procrustes
-from support import HAS_GPU
+from support import HAS_GPU, needs_gpu
 from twin_trials import CASES, assert_matches_twin
 
 import wordkin
 from wordkin import WordkinError
-
-needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="needs an NVIDIA GPU")
 
 
 @pytest.fixture
