@@ -3,6 +3,7 @@
 import copy
 import json
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -124,6 +125,17 @@ def test_any_expression_is_parsed_or_refused(text):
 def test_an_unknown_hyphenated_word_is_not_arithmetic():
     with pytest.raises(UnknownWordError):
         ROYALS.nearest("king-man")
+
+
+def test_spellings_are_searched_only_when_read_and_among_the_first_words(monkeypatch):
+    monkeypatch.setattr("wordkin.table.spelling._COMPARED", 2)
+    table = wordkin.Table(["the", "king", "kind", "Kink"], np.eye(4))
+    with pytest.raises(KeyError) as caught, monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "rapidfuzz", None)
+        table["kink"]
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert (error.word, error.suggestions) == ("kink", ("Kink", "king"))
+        assert str(error) == "'kink' is not in the table. Did you mean 'Kink', 'king'?"
 
 
 def test_unknown_words_get_suggestions_and_queries_are_normalised(shakespeare):

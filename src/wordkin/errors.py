@@ -1,10 +1,12 @@
 """What goes wrong, in words that name the place and the remedy."""
 
 import contextlib
+import functools
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
+from typing import Any
 
 _COLLECTED: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
@@ -18,14 +20,28 @@ class WordkinError(ValueError):
 
 
 class UnknownWordError(WordkinError, KeyError):
-    """A word that the table has no row for."""
+    """A word that the table has no row for. Spellings are only searched when read, so that catching one is quick."""
 
-    def __init__(self, message: str, word: str = "", suggestions: Sequence[str] = ()) -> None:
+    def __init__(
+        self, message: str, word: str = "", advise: Callable[[], tuple[str, tuple[str, ...]]] = lambda: ("", ())
+    ) -> None:
         super().__init__(message)
-        self.word, self.suggestions = word, tuple(suggestions)
+        self.word, self._advise = word, advise
+
+    @functools.cached_property
+    def _advice(self) -> tuple[str, tuple[str, ...]]:
+        """The rest of the message, and the suggestions."""
+        return self._advise()
+
+    @property
+    def suggestions(self) -> tuple[str, ...]:
+        return self._advice[1]
 
     def __str__(self) -> str:
-        return str(self.args[0])  # KeyError would put it in quotes
+        return f"{self.args[0]}{self._advice[0]}"  # KeyError would put it in quotes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.args[0], self.word), {"_advice": self._advice}  # and not the table
 
 
 class WordkinWarning(UserWarning):

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 from wordkin.errors import WordkinError
 from wordkin.hub import model_file
 from wordkin.output import PathLike
-from wordkin.table.formats.transformer import TYPES, as_float32
-from wordkin.tensors import MALFORMED, map_file, mapped_tensor, read_header
+from wordkin.table.formats.transformer import as_float32, stored_matrix
+from wordkin.tensors import MALFORMED
 
 _NAMES = (".wpe.weight", ".position_embeddings.weight")
 _COUNT_FROM_PADDING = ("roberta", "xlm-roberta", "camembert", "mpnet", "longformer", "data2vec-text", "esm")
@@ -36,20 +35,15 @@ def model_positions(model: PathLike) -> Positions | None:
     """Those of hf:NAME or a model's folder, if it stores them as BERT or GPT-2 does."""
     import tokenizers
 
-    path = model_file(model, "model.safetensors", "model.safetensors.index.json")
+    stored = stored_matrix(model, lambda names: next((name for name in names if f".{name}".endswith(_NAMES)), None))
+    if stored is None:
+        return None
     try:
-        is_index = path.suffix == ".json"
-        names = json.loads(path.read_bytes())["weight_map"] if is_index else read_header(map_file(path))[0]
-        if (name := next((name for name in names if f".{name}".endswith(_NAMES)), None)) is None:
-            return None
-        data = map_file(model_file(model, Path(names[name]).name) if is_index else path)
-        header, start = read_header(data)
-        vectors = as_float32(mapped_tensor(data, start, header[name], TYPES[header[name]["dtype"]]))
         config = json.loads(model_file(model, "config.json").read_bytes())
         unused = config.get("pad_token_id", 1) + 1 if config.get("model_type") in _COUNT_FROM_PADDING else 0
     except WordkinError:
         raise
     except MALFORMED as error:
-        raise WordkinError(f"The weights or the config.json of {model} are damaged. Fetch or save it again.") from error
+        raise WordkinError(f"The config.json of {model} is damaged. Fetch or save it again.") from error
     tokenizer = tokenizers.Tokenizer.from_str(model_file(model, "tokenizer.json").read_text("utf-8-sig"))
-    return Positions(vectors[unused:], [*tokenizer.encode("a").special_tokens_mask, 0].index(0))
+    return Positions(as_float32(stored[unused:]), [*tokenizer.encode("a").special_tokens_mask, 0].index(0))

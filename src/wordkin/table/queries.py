@@ -17,6 +17,7 @@ from wordkin.table.expression import format_expression, parse_expression
 from wordkin.table.finding import Finder, Found
 from wordkin.table.hits import Hit
 from wordkin.table.search import Search, cosines
+from wordkin.table.words import PackedWords
 
 Item = TypeVar("Item")
 Query = str | ArrayLike
@@ -72,6 +73,8 @@ class Queries:
         return OddOneOut(hits[0].word, hits, Aim("", centre, parts).composed)
 
     def warm_up(self) -> None:
+        if isinstance(self.contents.words, PackedWords):
+            self.contents.words.build_index()
         self._search.warm_up()
 
     @functools.cached_property

@@ -75,6 +75,7 @@ class PackedWords:
     order: NDArray[np.int32]
     """The rows, sorted by their words' bytes."""
     _searches: int = 0
+    _ids: dict[str, int] | None = None
 
     @classmethod
     def pack(cls, words: Iterable[str]) -> "PackedWords":
@@ -84,7 +85,10 @@ class PackedWords:
 
     @functools.cached_property
     def all(self) -> tuple[str, ...]:
-        return tuple(from_bytes(self.text[start:end]) for start, end in itertools.pairwise(self.offsets.tolist()))
+        if b"\0" in self.text:
+            return tuple(map(self.__getitem__, range(len(self))))
+        parted = np.insert(np.frombuffer(self.text, np.uint8), self.offsets[1:-1], 0)
+        return tuple(from_bytes(parted.tobytes()).split("\0"))  # over twice as fast
 
     def __len__(self) -> int:
         return len(self.order)
@@ -94,7 +98,9 @@ class PackedWords:
 
     def find(self, word: str) -> int | None:
         self._searches += 1
-        if self._searches > _SEARCHES_BEFORE_INDEX + len(self) // 100:
+        if self._ids is None and self._searches > _SEARCHES_BEFORE_INDEX + len(self) // 100:
+            self.build_index()
+        if self._ids is not None:
             return self._ids.get(word)
         try:
             wanted = to_bytes(word)
@@ -103,9 +109,8 @@ class PackedWords:
         place = bisect.bisect_left(self.order, wanted, key=self._bytes)
         return int(self.order[place]) if place < len(self) and self[self.order[place]] == word else None
 
-    @functools.cached_property
-    def _ids(self) -> dict[str, int]:
-        return dict(zip(self.all, itertools.count()))
+    def build_index(self) -> None:
+        self._ids = self._ids or dict(zip(self.all, itertools.count()))
 
     def _bytes(self, row: int) -> bytes:
         return self.text[self.offsets.item(row) : self.offsets.item(row + 1)]

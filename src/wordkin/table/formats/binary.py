@@ -34,7 +34,7 @@ def read(opened: Opened, limit: int | None) -> Contents:
     header = opened.file.readline()
     declared, dim = map(int, header.split())
     room = opened.size and opened.size // (4 * dim + 1)
-    matrix = GrowingMatrix(opened.name, dim, min(declared, limit or declared), room)
+    matrix = GrowingMatrix(opened, dim, min(declared, limit or declared), room)
     batches = []
     try:
         for batch, data in read_records(opened.file, b" ", 4 * dim, limit):

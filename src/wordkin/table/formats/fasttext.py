@@ -105,7 +105,7 @@ def _dictionary(opened: Opened, entries: int) -> tuple[list[str], NDArray[np.int
 
 
 def _matrix(opened: Opened, rows: int, dim: int) -> NDArray[np.float32]:
-    matrix = GrowingMatrix(opened.name, dim, rows, opened.size and opened.size // (4 * dim))
+    matrix = GrowingMatrix(opened, dim, rows, opened.size and opened.size // (4 * dim))
     for span in spans(rows, dim):
         matrix.add(_rows(opened, span, dim))
     return matrix.finish()

@@ -10,25 +10,28 @@ from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError, counted, listed, note
 from wordkin.machine import require_memory
+from wordkin.progress import Progress
 from wordkin.table.contents import Contents
+from wordkin.table.formats.opening import Opened
 from wordkin.table.matrix import Matrix, spans
 from wordkin.table.words import ListedWords, RepeatedWordError, is_storable
 
 MOST_DIMENSIONS = 32_768
+_REPORTED_FROM = 5_000_000  # numbers: fewer are read before anyone could see a bar
 _ENDS_IN_NUMBER = re.compile(r"[ \t][-+]?\d[\d.]*(e[-+]?\d+)?$", re.ASCII)
 
 
 class GrowingMatrix:
     """A header's word is never enough to allocate memory on: the file must be large enough too."""
 
-    def __init__(self, name: str, dim: int, expected: int | None, room: int | None) -> None:
+    def __init__(self, opened: Opened, dim: int, expected: int | None, room: int | None) -> None:
         """`room` is the most rows that the file's size allows, if that is known."""
         if not 0 < dim <= MOST_DIMENSIONS:
             raise WordkinError(
-                f"{name}, line 1: vectors of {dim:,} numbers cannot be read; the limit is 1 to {MOST_DIMENSIONS:,}. "
-                "Check that the file is whole and that its header is right."
+                f"{opened.name}, line 1: vectors of {dim:,} numbers cannot be read; the limit is 1 to "
+                f"{MOST_DIMENSIONS:,}. Check that the file is whole and that its header is right."
             )
-        self._name, self._expected, self.dim, self.rows = name, expected or 0, dim, 0
+        self._opened, self._expected, self.dim, self.rows = opened, expected or 0, dim, 0
         reserved = expected if expected and room and expected <= room else 0
         self._require(reserved)
         self._values = np.empty((reserved, dim), np.float32)
@@ -40,6 +43,8 @@ class GrowingMatrix:
             self._resize(min(size, self._expected) if needed <= self._expected else size)
         self._values[self.rows : needed] = vectors
         self.rows = needed
+        if needed * self.dim > _REPORTED_FROM:
+            self._opened.report(Progress("reading", needed, self._expected or None, "rows"))
 
     def finish(self) -> NDArray[np.float32]:
         self._resize(self.rows)
@@ -50,7 +55,9 @@ class GrowingMatrix:
         self._values.resize((rows, self.dim), refcheck=False)  # in place: the system moves pages and copies nothing
 
     def _require(self, rows: int) -> None:
-        require_memory(4 * rows * self.dim, f"Reading {self._name}", "Read only the most frequent words with --limit.")
+        require_memory(
+            4 * rows * self.dim, f"Reading {self._opened.name}", "Read only the most frequent words with --limit."
+        )
 
 
 def check_count(name: str, declared: int | None, found: int, limit: int | None) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from wordkin.errors import WordkinError, listed
+from wordkin.progress import Reporter, silent
 from wordkin.text.decoding import open_bytes
 from wordkin.text.paths import STANDARD_INPUT, Source
 
@@ -31,6 +32,7 @@ class Opened:
     """The first bytes. They are still to be read from `file`."""
     size: int | None
     """How many bytes there are, where that is known for sure."""
+    report: Reporter = silent
 
 
 @contextlib.contextmanager

@@ -1,9 +1,11 @@
 """Which format a file has, told from its content."""
 
+import dataclasses
 import re
 from pathlib import Path
 
 from wordkin.errors import WordkinError
+from wordkin.progress import Reporter, silent
 from wordkin.table.contents import Contents
 from wordkin.table.formats import binary, fasttext, native, projector, text
 from wordkin.table.formats.lines import first_lines
@@ -21,10 +23,10 @@ _OTHER_FILES = {
 }
 
 
-def read(path: Path, limit: int | None, labels: Path | None) -> Contents:
+def read(path: Path, limit: int | None, labels: Path | None, report: Reporter = silent) -> Contents:
     reuse_scratch_memory()
-    with open_vectors(path, _holds_vectors) as opened:
-        head = opened.head
+    with open_vectors(path, _holds_vectors) as found:
+        opened, head = dataclasses.replace(found, report=report), found.head
         if native.is_native(head):
             return native.read(opened.file.read(), opened.name).first(limit)
         if fasttext.is_fasttext(head):

@@ -84,7 +84,7 @@ def read_rows(opened: Opened, shape: Shape, limit: int | None) -> tuple[list[str
         return _parse_carefully(opened.name, lines, shape)
 
     expected = shape.declared and min(shape.declared, limit or shape.declared)
-    matrix = GrowingMatrix(opened.name, shape.dim, expected, opened.size and opened.size // (2 * shape.dim + 1))
+    matrix = GrowingMatrix(opened, shape.dim, expected, opened.size and opened.size // (2 * shape.dim + 1))
     words: list[str] = []
     blocks = _row_blocks(opened, shape.declared is not None, limit)
     for tokens, vectors in in_order(parse, blocks, usable_threads(_MOST_THREADS)):

@@ -1,6 +1,7 @@
 """A transformer's input table, with its own tokenizer."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -29,14 +30,15 @@ _NAMES = (
     "embedding.weight",
     "embeddings",
 )
-TYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "BF16": "<u2"}
+_TYPES = {"F32": "<f4", "F16": "<f2", "F64": "<f8", "BF16": "<u2"}
 
 
 def read(model: PathLike, limit: int | None) -> Contents:
     path = model_file(model, "tokenizer.json")
     description = path.read_text("utf-8-sig", "replace")
     tokens = {number: token for token, number in Tokenizer(description, str(path)).vocabulary().items()}
-    stored, size = _input_table(model), max(tokens, default=-1) + 1
+    stored, size = stored_matrix(model, lambda names: _table_name(model, names)), max(tokens, default=-1) + 1
+    assert stored is not None  # or _table_name would have refused
     oddities = []
     if len(stored) > size:
         oddities.append(f"Left out {counted(len(stored) - size, 'row')} at the end, for which there is no token.")
@@ -49,18 +51,23 @@ def read(model: PathLike, limit: int | None) -> Contents:
     return Contents(words, Matrix(vectors), tokenizer=description, format="transformer", oddities=tuple(oddities))
 
 
-def _input_table(model: PathLike) -> NDArray[Any]:
+def stored_matrix(model: PathLike, choose: Callable[[list[str]], str | None]) -> NDArray[Any] | None:
+    """The tensor whose name `choose` picks from all of the model's, if it picks one. It stays in its file."""
     path = model_file(model, "model.safetensors", "model.safetensors.index.json")
     try:
         if path.suffix == ".json":  # a large model comes in parts, and only one of them is needed
             parts = json.loads(path.read_bytes())["weight_map"]
-            path = model_file(model, Path(parts[_table_name(model, list(parts))]).name)
+            if (name := choose(list(parts))) is None:
+                return None
+            path = model_file(model, Path(parts[name]).name)
         data = map_file(path)
         header, start = read_header(data)
-        entry = header[_table_name(model, list(header))]
-        if entry["dtype"] not in TYPES or len(entry["shape"]) != 2 or 0 in entry["shape"]:
-            raise WordkinError(f"The input table of {model} is no matrix of floats. Use a model that is not quantised.")
-        return mapped_tensor(data, start, entry, TYPES[entry["dtype"]])
+        if (name := choose(list(header))) is None:
+            return None
+        entry = header[name]
+        if entry["dtype"] not in _TYPES or len(entry["shape"]) != 2 or 0 in entry["shape"]:
+            raise WordkinError(f"{name} of {model} is no matrix of floats. Use a model that is not quantised.")
+        return mapped_tensor(data, start, entry, _TYPES[entry["dtype"]])
     except WordkinError:
         raise
     except MALFORMED as error:
