@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import assert_refused, run_wordkin
 
 from wordkin import WordkinError, bpe
-from wordkin.bpe.id_files import parse_ids
+from wordkin.bpe.id_files import format_ids, parse_ids
 
 END = "<|endoftext|>"
 
@@ -102,3 +102,10 @@ def test_any_other_text_is_refused_with_its_line(blocks):
         assert all(type(number) is int for block in parse_ids(blocks, "ids") for number in block)
     except WordkinError as error:
         assert str(error).startswith("ids, line ")
+
+
+@given(st.lists(st.lists(st.lists(st.integers(0, 1001) | st.integers(0, 2**31 - 1), max_size=4), max_size=3)))
+def test_ids_are_written_as_python_writes_them(runs):
+    batches, texts = list(map(bpe.Batch.of, runs)), [ids for run in runs for ids in run]
+    assert "".join(format_ids(batches, True)) == "".join(" ".join(map(str, ids)) + "\n" for ids in texts)
+    assert "".join(format_ids(batches, False)) == " ".join(str(number) for ids in texts for number in ids) + "\n"

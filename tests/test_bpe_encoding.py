@@ -129,6 +129,15 @@ def test_compiled_and_plain_encoders_agree(shakespeare_text, monkeypatch, thread
     assert tokenizer.encode_many([]) == []
 
 
+def test_a_stream_keeps_its_order_on_threads(shakespeare_text, monkeypatch):
+    monkeypatch.setattr("wordkin.bpe.bytelevel._STREAMED", 20_000)
+    tokenizer = pickle.loads(pickle.dumps(trained("default")))  # one that starts in plain Python
+    blocks = (shakespeare_text[start : start + 7001] for start in range(0, len(shakespeare_text), 7001))
+    batches = list(tokenizer.encode_stream(blocks, threads=2))
+    assert len(batches) > 40
+    assert np.concatenate([batch.ids for batch in batches]).tolist() == tokenizer.encode(shakespeare_text)
+
+
 def test_one_tokenizer_serves_many_threads_and_processes():
     tokenizer, texts = trained("default"), [awkward_sample(size) for size in range(3000, 3040)]
     with ThreadPoolExecutor(4) as pool:

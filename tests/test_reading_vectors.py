@@ -21,6 +21,8 @@ from support import SHARED, assert_refused, needs_shared, run_wordkin
 
 import wordkin
 from wordkin import WordkinError, WordkinWarning
+from wordkin.cli.opening import open_table
+from wordkin.errors import collected_notes
 from wordkin.table.formats import lines, opening
 from wordkin.table.formats.decimals import parse_rows
 
@@ -298,3 +300,19 @@ def test_real_files_match_gensim(pattern):
         keyed = KeyedVectors.load_word2vec_format(path, unicode_errors="surrogateescape", **options)
         table = wordkin.load(path)
         assert list(table.words) == keyed.index_to_key and np.array_equal(table.vectors, keyed.vectors)
+
+
+def test_a_large_file_reports_its_rows_and_a_command_says_to_convert_it(tmp_path, monkeypatch):
+    (path := tmp_path / "v.txt").write_bytes(TEXT)
+    reports = []
+    wordkin.load(path, progress=reports.append)
+    assert reports == []
+    monkeypatch.setattr("wordkin.table.formats.gathering._REPORTED_FROM", 3)
+    wordkin.load(path, progress=reports.append)
+    assert [(report.done, report.total) for report in reports] == [(2, 2)]
+    monkeypatch.setattr("wordkin.cli.opening._SLOW_FROM", 4)
+    with pytest.warns(WordkinWarning, match="wordkin convert"):
+        open_table(str(path)).save(tmp_path / "v.wordkin")
+    with collected_notes() as notes:
+        open_table(str(tmp_path / "v.wordkin"))
+    assert notes == []

@@ -36,9 +36,9 @@ def save_tiny(folder, kind, tokenizer_of=DISTILBERT, **settings):
 
 def invoke(monkeypatch, *arguments):
     """A command's standard output, from this process and with the models that are already loaded."""
-    from typer.testing import CliRunner
+    from click.testing import CliRunner
 
-    from wordkin.cli import app
+    from wordkin.cli.menu import app
 
     monkeypatch.setattr(wordkin, "load_encoder", lambda name, **_: encoder(name.removeprefix("hf:")), raising=False)
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout

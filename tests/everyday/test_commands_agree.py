@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import wordkin
-from wordkin.cli import app
+from wordkin.cli.menu import app
 
 
 @pytest.fixture
@@ -19,6 +19,16 @@ def run(tmp_path, monkeypatch):
 
 def test_within_takes_words_with_commas_between(run):
     assert {hit["word"] for hit in json.loads(run("near m.wordkin a --within b,x --json"))["hits"]} == {"b", "x"}
+
+
+@pytest.mark.parametrize(("limit", "most"), [("MOST_CHOICES", 3), ("MOST_CHARACTERS", 6)])
+def test_a_within_file_has_a_limit(run, tmp_path, monkeypatch, limit, most):
+    monkeypatch.setattr(f"wordkin.cli.commands.queries.{limit}", most)
+    (tmp_path / "few.txt").write_text("b\nx\ny\n")
+    assert len(json.loads(run("near m.wordkin a --within few.txt --json"))["hits"]) == 3
+    (tmp_path / "many.txt").write_text("b\nx\ny\nz\n")
+    with pytest.raises(wordkin.WordkinError, match="too long for --within"):
+        run("near m.wordkin a --within many.txt")
 
 
 def test_why_takes_its_corpus_with_or_without_the_option(run):

@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy import stats
-from typer.testing import CliRunner
 
 import wordkin
-from wordkin.cli import app
+from wordkin.cli.menu import app
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordkin.WordkinWarning")
 

@@ -8,10 +8,10 @@ import sys
 from collections import Counter
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import wordkin
-from wordkin.cli import app
+from wordkin.cli.menu import app
 from wordkin.measure.evidence import company
 
 FILLER = [f"w{number}" for number in range(300)]

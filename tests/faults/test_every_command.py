@@ -10,11 +10,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from support import DATA
-from typer.testing import CliRunner
 
 import wordkin
-from wordkin.cli import app
+from wordkin.cli.menu import app
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordkin.WordkinWarning")
 

@@ -7,11 +7,11 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from support import assert_refused, run_wordkin
-from typer.testing import CliRunner
 
 import wordkin
-from wordkin.cli import app
+from wordkin.cli.menu import app
 
 ODD = ["</script>", "<b>&amp;", "$x^2$", "=1+1", "a\x00b", "clich\udce9", "中文字"]
 

@@ -7,13 +7,13 @@ import math
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import DATA
-from typer.testing import CliRunner
 
 import wordkin
-from wordkin.cli import app
+from wordkin.cli.menu import app
 from wordkin.context.characters import model as stored
 from wordkin.context.characters.model import load_character_model, parameter_count
 

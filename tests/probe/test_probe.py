@@ -5,10 +5,10 @@ import sys
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import wordkin
-from wordkin.cli import app
+from wordkin.cli.menu import app
 
 SUM = "king - man + woman"
 TABLE = wordkin.Table(

@@ -5,14 +5,14 @@ import zipfile
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import DATA, lines_in
-from typer.testing import CliRunner
 
 import wordkin
 from wordkin import WordkinError
-from wordkin.cli import app
+from wordkin.cli.menu import app
 from wordkin.text.corpus import encode
 from wordkin.text.documents import find_documents
 from wordkin.text.outline import Outline

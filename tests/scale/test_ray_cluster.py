@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import wordkin
 from wordkin import WordkinError
-from wordkin.cli import app
+from wordkin.cli.menu import app
 from wordkin.text import collocations, pieces
 from wordkin.text.corpus import encode
 from wordkin.text.reading import Reading

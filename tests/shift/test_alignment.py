@@ -2,13 +2,13 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy.linalg import orthogonal_procrustes
 from scipy.stats import ortho_group
-from typer.testing import CliRunner
 
 import wordkin
 from wordkin import Table, WordkinError, WordkinWarning
-from wordkin.cli import app
+from wordkin.cli.menu import app
 
 WORDS = [f"w{number}" for number in range(200)]
 RANDOM = np.random.default_rng(1)

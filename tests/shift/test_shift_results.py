@@ -6,12 +6,12 @@ import re
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from shift_support import QUICK, TOPICS, documents
-from typer.testing import CliRunner
 
 import wordkin
 from wordkin import WordkinError, WordkinWarning
-from wordkin.cli import app
+from wordkin.cli.menu import app
 
 FLAGS = [part for name, value in QUICK.items() for part in (f"--{name}", str(value))]
 THEN, NOW = documents(200, 1), documents(200, 2, money=1)

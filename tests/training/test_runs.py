@@ -4,13 +4,13 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy import stats
 from support import DATA
-from typer.testing import CliRunner
 
 import wordkin
 from wordkin import WordkinError, WordkinWarning
-from wordkin.cli import app
+from wordkin.cli.menu import app
 from wordkin.data import SHAKESPEARE
 from wordkin.table.uncertainty import student, summarise
 

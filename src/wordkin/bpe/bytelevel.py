@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from wordkin.bpe.patterns import in_blocks, special_finder, stretches, word_find
 from wordkin.bpe.tokenizer import Tokenizer, check_text
 from wordkin.errors import WordkinError
 from wordkin.machine import usable_threads
+from wordkin.parallel import in_order
 
 if TYPE_CHECKING:
     from wordkin.bpe.kernels.encoding import Encoder
@@ -22,11 +24,11 @@ if TYPE_CHECKING:
 MOST_TOKENS = 1_000_000
 
 # Loading the compiled encoder takes as long as Python needs for about a million characters, and a call to it as
-# long as Python needs for some hundreds.
-_PLAIN_CHARACTERS, _ALWAYS_PLAIN = 1_000_000, 500
+# long as Python needs for some hundreds. Nearly all of the loading is Numba's own.
+_PLAIN_CHARACTERS, _PLAIN_WITH_NUMBA, _ALWAYS_PLAIN = 1_000_000, 50_000, 500
 _LONGEST_PLAIN_WORD = 200  # characters; Merges.apply is quadratic
 _MOST_CACHED_WORDS = 200_000
-_STREAMED = 1 << 23  # characters at a time
+_STREAMED = 1 << 20  # characters at a time: enough that a long text never starts in plain Python
 _OTHER_OPTIONS = ("continuing_subword_prefix", "end_of_word_suffix", "ignore_merges")
 
 
@@ -44,7 +46,7 @@ class ByteLevelTokenizer(Tokenizer):
         self._find_words = word_finder(self._pattern)
         self._cache: dict[str, Sequence[int]] = {}
         self._bytes: dict[int, bytes] = {}
-        self._plain_left = _PLAIN_CHARACTERS
+        self._characters_seen = 0
 
     def _read(self, document: Document) -> None:
         model, added, pattern = document["model"], document.get("added_tokens") or [], pattern_of(document)
@@ -79,8 +81,14 @@ class ByteLevelTokenizer(Tokenizer):
     def encode_stream(
         self, blocks: Iterable[str], *, allow_special: bool = False, threads: int | None = None
     ) -> Iterator[Batch]:
-        for texts in gathered(stretches(blocks, self.special_tokens if allow_special else ()), _STREAMED):
-            yield self.encode_many(texts, allow_special=allow_special, threads=threads)
+        """Each thread takes whole runs, so that the caller reads and writes while they work."""
+        runs = gathered(stretches(blocks, self.special_tokens if allow_special else ()), _STREAMED)
+        encode = functools.partial(self.encode_many, allow_special=allow_special, threads=1)
+        for run in runs:
+            yield encode(run)
+            if "_encoder" in vars(self):  # it was compiled here, where Ctrl-C is heard
+                break
+        yield from in_order(encode, runs, usable_threads(threads))
 
     def decode_stream(self, blocks: Iterable[Iterable[int]]) -> Iterator[bytes]:
         return map(self.decode_bytes, blocks)
@@ -109,8 +117,8 @@ class ByteLevelTokenizer(Tokenizer):
     def _stays_plain(self, size: int) -> bool:
         if size <= _ALWAYS_PLAIN:
             return True
-        self._plain_left -= size
-        return self._plain_left >= 0
+        self._characters_seen += size
+        return self._characters_seen <= (_PLAIN_WITH_NUMBA if "numba" in sys.modules else _PLAIN_CHARACTERS)
 
     def _encode_plainly(self, text: str) -> list[int]:
         ids: list[int] = []
@@ -132,7 +140,6 @@ class ByteLevelTokenizer(Tokenizer):
     def _encoder(self) -> "Encoder":
         from wordkin.bpe.kernels.encoding import Encoder
 
-        self._plain_left = 0
         return Encoder(self._byte_ids, self._merges, self._pattern)
 
     def _encode_with_offsets(self, text: str, allow_special: bool) -> tuple[list[int], list[tuple[int, int]]]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from wordkin.bpe.batch import Batch
+from wordkin.bpe.batch import Batch, Ids
 from wordkin.errors import WordkinError
 from wordkin.output import PathLike, replacing
 from wordkin.text.decoding import lines_of, open_bytes, read_blocks
@@ -18,10 +18,31 @@ from wordkin.text.paths import Source
 _SEPARATORS = str.maketrans(dict.fromkeys(",;[]()", " "))
 _NOT_AN_ID = re.compile(r"(?<!\S)(?![0-9]{1,10}(?!\S))\S{1,40}")
 _BLOCK = 1 << 16  # IDs
+_LINE_END = -1
 
 
-def format_ids(ids: list[int]) -> str:
-    return repr(ids)[1:-1].replace(",", "")
+def format_ids(batches: Iterable[Batch], by_line: bool) -> Iterator[str]:
+    """The IDs with spaces between: on one line, or on a line for each text."""
+    gap = ""
+    for batch in batches:
+        if by_line:
+            yield _spelled(np.insert(batch.ids, batch.bounds[1:], _LINE_END)).replace(" \n", "\n")
+        elif len(batch.ids):
+            yield gap + _spelled(batch.ids)[:-1]
+            gap = " "
+    yield "" if by_line else "\n"
+
+
+def _spelled(ids: Ids) -> str:
+    """Each ID and a space. A column of digits at a time is several times as fast as Python's own formatting."""
+    width, rest = len(str(ids.max(initial=0))), ids
+    text = np.full((len(ids), width + 1), ord(" "), np.uint8)
+    for column in reversed(range(width)):
+        higher = rest // 10
+        text[:, column] = (rest - 10 * higher + ord("0")) * (rest >= (column < width - 1))  # NUL for a leading zero
+        rest = higher
+    text[ids == _LINE_END, -1] = ord("\n")
+    return text.tobytes().translate(None, b"\0").decode()
 
 
 def write_npy(batches: Iterable[Batch], path: PathLike) -> int:

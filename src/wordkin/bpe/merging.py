@@ -1,6 +1,7 @@
 """Applies merges to one short word in plain Python, which needs no compiler to be loaded."""
 
 import collections
+import functools
 import itertools
 from collections.abc import Sequence
 
@@ -12,9 +13,13 @@ class Merges:
     def __init__(self, lefts: Sequence[int] = (), rights: Sequence[int] = (), made: Sequence[int] = ()) -> None:
         """The merge of rank r joins the IDs lefts[r] and rights[r] into made[r]."""
         self.lefts, self.rights, self.made = list(lefts), list(rights), list(made)
-        self._ranks: dict[int, dict[int, int]] = collections.defaultdict(dict)
-        for rank, (left, right) in enumerate(zip(lefts, rights, strict=True)):
-            self._ranks[left][right] = rank
+
+    @functools.cached_property
+    def _ranks(self) -> dict[int, dict[int, int]]:
+        ranks: dict[int, dict[int, int]] = collections.defaultdict(dict)
+        for rank, (left, right) in enumerate(zip(self.lefts, self.rights, strict=True)):
+            ranks[left][right] = rank
+        return ranks
 
     def add(self, left: int, right: int, made: int) -> None:
         self._ranks[left][right] = len(self.made)

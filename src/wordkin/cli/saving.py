@@ -3,20 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Option
-
+from wordkin.cli.options import option
 from wordkin.cli.terminal import say
 from wordkin.errors import WordkinError
 from wordkin.output import PathLike, check_output, expanded
 from wordkin.results import Result
 
-CsvFile = Annotated[str | None, Option("--csv", metavar="FILE", help="Also write every row, for a spreadsheet.")]
-HtmlFile = Annotated[str | None, Option("--html", metavar="FILE", help="Also write a report with figures.")]
-FigureFile = Annotated[
-    str | None, Option("--figure", metavar="FILE", help="Also write the main figure, as .svg, .pdf or .png.")
-]
+CSV = option("--csv", "Also write every row, for a spreadsheet.", metavar="FILE")
+HTML = option("--html", "Also write a report with figures.", metavar="FILE")
+SAVING = (CSV, HTML, option("--figure", "Also write the main figure, as .svg, .pdf or .png.", metavar="FILE"))
 
 
 @dataclass(frozen=True)
@@ -26,6 +23,11 @@ class Saving:
     csv: str | None = None
     html: str | None = None
     figure: str | None = None
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any], inputs: Iterable[PathLike | None]) -> "Saving":
+        """Remove these three from a command's options, and check them."""
+        return cls(*(options.pop(kind, None) for kind in ("csv", "html", "figure"))).check(filter(None, inputs))
 
     def __bool__(self) -> bool:
         return bool(self._paths())
@@ -51,3 +53,10 @@ class Saving:
 
     def _paths(self) -> dict[str, str]:
         return {kind: path for kind, path in vars(self).items() if path}
+
+
+def files_among(*word_lists: str | None) -> list[PathLike]:
+    """Those lists that name a file, which no output may replace."""
+    from wordkin.measure.wordlists import file_of
+
+    return [file for file in map(file_of, word_lists) if file]

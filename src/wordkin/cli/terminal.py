@@ -1,7 +1,9 @@
 """Results go to standard output; progress and notes go to standard error."""
 
 import contextlib
+import functools
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -32,8 +34,9 @@ def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 @contextlib.contextmanager
 def progress_display() -> Iterator[Reporter]:
     """A bar on a terminal; in a log, only the milestones."""
-    with _Bar() if sys.stderr.isatty() else contextlib.nullcontext() as bar:
-        announced, last_milestone = False, 0.0
+    with contextlib.ExitStack() as stack:
+        bar = functools.cache(lambda: stack.enter_context(_Bar()))  # a job with nothing to report never waits for Rich
+        announced, last_milestone, lock = False, 0.0, threading.Lock()
 
         def report(progress: Progress) -> None:
             nonlocal announced, last_milestone
@@ -42,8 +45,9 @@ def progress_display() -> Iterator[Reporter]:
                     say(_COMPILING_NOTE)
                 announced = True
                 return
-            if bar:
-                bar.update(progress)
+            if sys.stderr.isatty():
+                with lock:  # threads may report at once
+                    bar().update(progress)
             due = time.monotonic() - last_milestone > _MILESTONE_SECONDS or progress.done == progress.total
             if progress.milestone and due:
                 last_milestone = time.monotonic()
@@ -79,4 +83,4 @@ class _Bar:
             )
         speed = self._display.tasks[0].speed
         rate = f"{speed:,.0f} {progress.unit}/s" if speed else ""
-        self._display.update(self._task, completed=progress.done, speed=rate)
+        self._display.update(self._task, completed=progress.done, total=progress.total, speed=rate)

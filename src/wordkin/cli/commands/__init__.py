@@ -1,1 +1,1 @@
-"""Each module here has a Typer `app`, whose commands become wordkin's."""
+"""The commands that the menu lists, a few related ones in each module."""

@@ -1,12 +1,10 @@
 """Commands that put a table to a test."""
 
-from typing import Annotated
-
-from typer import Argument, Option, Typer
+from typing import Any
 
 import wordkin
-from wordkin.cli.options import AsJson, Encoding, Model, Threads
-from wordkin.cli.saving import CsvFile, HtmlFile, Saving
+from wordkin.cli.options import ENCODING, JSON, MODEL, NOT_NEGATIVE, THREADS, argument, command, flag, option
+from wordkin.cli.saving import CSV, HTML, Saving
 from wordkin.cli.terminal import progress_display, show
 from wordkin.errors import WordkinError
 from wordkin.measure import CUTOFF
@@ -14,74 +12,56 @@ from wordkin.measure.analogies.methods import EXTRAS
 from wordkin.output import PathLike
 from wordkin.text.paths import find_sources
 
-app = Typer()
+_AGAINST = option(
+    "--against", "Compare with this model, on what both can answer. May be repeated.", metavar="MODEL", multiple=True
+)
+_MATCHING = (
+    option(
+        "--cutoff --limit",
+        "Only this many of the table's first words take part; 0 means all.",
+        type=NOT_NEGATIVE,
+        default=CUTOFF,
+    ),
+    flag("--match-case", "Tell Paris from paris."),
+)
 
-Against = Annotated[
-    list[str] | None,
-    Option(metavar="MODEL", help="Compare with this model, on what both can answer. May be repeated."),
-]
-Cutoff = Annotated[
-    int, Option("--cutoff", "--limit", min=0, help="Only this many of the table's first words take part; 0 means all.")
-]
-MatchCase = Annotated[bool, Option("--match-case", help="Tell Paris from paris.")]
 
-
-@app.command()
-def audit(
-    model: Model,
-    questions: Annotated[
-        str | None,
-        Argument(metavar="QUESTIONS", help="A file or folder of analogies.", show_default="the Google set"),
-    ] = None,
-    against: Against = None,
-    also: Annotated[
-        list[str] | None, Option(metavar="|".join([*EXTRAS, "all"]), help="Further methods, with commas between.")
-    ] = None,
-    cutoff: Cutoff = CUTOFF,
-    match_case: MatchCase = False,
-    csv: CsvFile = None,
-    html: HtmlFile = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
-    as_json: AsJson = False,
-) -> None:
+@command(
+    MODEL,
+    argument("questions", "[QUESTIONS]", "A file or folder of analogies.  [default: (the Google set)]"),
+    _AGAINST,
+    option("--also", "Further methods, with commas between.", metavar="|".join([*EXTRAS, "all"]), multiple=True),
+    *_MATCHING,
+    CSV,
+    HTML,
+    ENCODING,
+    THREADS,
+    JSON,
+)
+def audit(model: str, questions: str | None, against: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Show how much of an analogy score is arithmetic, and how much is the rulebook."""
-    saving = Saving(csv, html).check(_inputs([model, *(against or [])], questions))
+    saving = Saving.taken_from(options, _inputs([model, *against], questions))
     with progress_display() as report:
-        result = wordkin.audit(
-            [model, *against] if against else model,
-            questions,
-            cutoff=cutoff,
-            match_case=match_case,
-            also=also or (),
-            encoding=encoding,
-            threads=threads,
-            progress=report,
-        )
+        result = wordkin.audit([model, *against] if against else model, questions, progress=report, **options)
     saving.write(result)
     show(result, as_json)
 
 
-@app.command()
-def score(
-    model: Model,
-    pairs: Annotated[
-        str | None, Argument(metavar="PAIRS", help="A file with two words and a rating a line.", show_default="MEN")
-    ] = None,
-    column: Annotated[str | None, Option(help="The ratings' column, by name or by number from 1.")] = None,
-    words: Annotated[str | None, Option(metavar="A,B", help="The two words' columns.")] = None,
-    against: Against = None,
-    cutoff: Cutoff = CUTOFF,
-    match_case: MatchCase = False,
-    csv: CsvFile = None,
-    encoding: Encoding = "utf-8",
-    as_json: AsJson = False,
-) -> None:
+@command(
+    MODEL,
+    argument("pairs", "[PAIRS]", "A file with two words and a rating a line.  [default: (MEN)]"),
+    option("--column", "The ratings' column, by name or by number from 1."),
+    option("--words", "The two words' columns.", metavar="A,B"),
+    _AGAINST,
+    *_MATCHING,
+    CSV,
+    ENCODING,
+    JSON,
+)
+def score(model: str, pairs: str | None, against: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Correlate a table's cosines with ratings of word pairs."""
-    saving = Saving(csv).check(_inputs([model, *(against or [])], pairs))
-    models = [model, *against] if against else model
-    options = {"column": column, "words": words, "cutoff": cutoff, "match_case": match_case, "encoding": encoding}
-    result = wordkin.score(models, pairs, **options)
+    saving = Saving.taken_from(options, _inputs([model, *against], pairs))
+    result = wordkin.score([model, *against] if against else model, pairs, **options)
     saving.write(result)
     show(result, as_json)
 

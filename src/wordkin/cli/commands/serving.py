@@ -2,35 +2,27 @@
 
 import sys
 import threading
-from typing import Annotated
 
-from typer import Argument, Option, Typer
+from click import IntRange
 
-from wordkin.cli.options import Encoding, Field
+from wordkin.cli.options import READING_TEXT, argument, command, flag, option
 from wordkin.cli.terminal import say
 
-app = Typer()
 
-
-@app.command()
+@command(
+    argument("models", "[MODEL]...", "Vector files, models' folders, hf:NAME, character models or tokenizers."),
+    option(
+        "--corpus corpora",
+        "A file, folder or glob to quote, search and train on. May be repeated.",
+        metavar="CORPUS",
+        multiple=True,
+    ),
+    *READING_TEXT,
+    option("--port", "0 takes any free port.  [default: 8765, or the next free]", type=IntRange(0, 65535), metavar="N"),
+    flag("--no-open", "Do not open a browser."),
+)
 def serve(
-    models: Annotated[
-        list[str] | None,
-        Argument(metavar="[MODEL...]", help="Vector files, models' folders, hf:NAME, character models or tokenizers."),
-    ] = None,
-    corpora: Annotated[
-        list[str] | None,
-        Option(
-            "--corpus", metavar="CORPUS", help="A file, folder or glob to quote, search and train on. May be repeated."
-        ),
-    ] = None,
-    field: Field = None,
-    encoding: Encoding = "utf-8",
-    port: Annotated[
-        int | None,
-        Option(min=0, max=65535, metavar="N", help="0 takes any free port.  [default: 8765, or the next free]"),
-    ] = None,
-    no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
+    models: tuple[str, ...], corpora: tuple[str, ...], field: str | None, encoding: str, port: int | None, no_open: bool
 ) -> None:
     """Open the workbench: a local page that shows every step, on your own text and models."""
     import webbrowser
@@ -47,4 +39,4 @@ def serve(
 
     given, usual = vars(Reading(field=field, encoding=encoding)), vars(Reading())
     reading = {name: value for name, value in given.items() if value != usual[name]}
-    server.serve(models or [], corpora or [], reading, port, ready)
+    server.serve(models, corpora, reading, port, ready)

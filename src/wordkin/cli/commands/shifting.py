@@ -1,77 +1,59 @@
 """Commands that compare corpora, and tables made from them."""
 
-from pathlib import Path
-from typing import Annotated
-
-from typer import Argument, Option, Typer
+from typing import Any
 
 import wordkin
 from wordkin.cli.options import (
-    AsJson,
-    Cluster,
-    Corpora,
-    Document,
-    Encoding,
-    Field,
-    KeepCase,
-    Model,
-    Split,
-    Threads,
-    Top,
-    Unit,
+    CLUSTER,
+    CORPORA,
+    DOCUMENT,
+    JSON,
+    MODEL,
+    READING_WORDS,
+    THREADS,
+    argument,
+    command,
+    flag,
+    option,
+    output,
+    top,
 )
-from wordkin.cli.saving import CsvFile, FigureFile, HtmlFile, Saving
+from wordkin.cli.saving import CSV, SAVING, Saving, files_among
 from wordkin.cli.terminal import progress_display, say, show
 from wordkin.errors import WordkinError
 from wordkin.measure.change import CONTROLS, VECTORS
-from wordkin.output import PathLike, check_output
+from wordkin.output import check_output, expanded
 from wordkin.text.paths import find_sources
 from wordkin.training.settings import DEFAULTS
 
-app = Typer()
+_AS_TRAIN = "As for train."
+_TOP = top(20, keyword="top")
 
-AsTrain = Annotated[int | None, Option(help="As for train.", show_default=False)]
 
-
-@app.command()
-def shift(
-    corpora: Corpora,
-    words: Annotated[
-        str | None, Option(metavar="LIST", help="Follow these across the groups: a file, or words with commas.")
-    ] = None,
-    toward: Annotated[str | None, Option(metavar="LIST", help="Also follow their cosines to these words.")] = None,
-    by: Annotated[str | None, Option(metavar="FIELD", help="Group records by this field, such as a year.")] = None,
-    span: Annotated[int | None, Option(metavar="N", help="Join --by's numbers in runs: 10 makes decades.")] = None,
-    groups: Annotated[str | None, Option(metavar="A,B", help="Only these groups, in this order.")] = None,
-    document: Document = "auto",
-    controls: Annotated[int, Option(metavar="N", help="How often to deal the documents again and train.")] = CONTROLS,
-    vectors: Annotated[str, Option(metavar="|".join(VECTORS), help="How --words get their vectors.")] = "auto",
-    top: Top = 20,
-    csv: CsvFile = None,
-    html: HtmlFile = None,
-    figure: FigureFile = None,
-    method: Annotated[str | None, Option(metavar="|".join(DEFAULTS), help="As for train.")] = None,
-    dim: AsTrain = None,
-    window: AsTrain = None,
-    min_count: AsTrain = None,
-    epochs: AsTrain = None,
-    seed: AsTrain = None,
-    phrases: Annotated[bool | None, Option("--phrases", help="As for train.")] = None,
-    device: Annotated[str | None, Option(metavar="cpu|cuda", help="As for train.")] = None,
-    cluster: Cluster = None,
-    threads: Threads = None,
-    field: Field = None,
-    encoding: Encoding = "utf-8",
-    unit: Unit = "auto",
-    split: Split = "words",
-    keep_case: KeepCase = False,
-    as_json: AsJson = False,
-) -> None:
+@command(
+    CORPORA,
+    option("--words", "Follow these across the groups: a file, or words with commas.", metavar="LIST"),
+    option("--toward", "Also follow their cosines to these words.", metavar="LIST"),
+    option("--by", "Group records by this field, such as a year.", metavar="FIELD"),
+    option("--span", "Join --by's numbers in runs: 10 makes decades.", type=int, metavar="N"),
+    option("--groups", "Only these groups, in this order.", metavar="A,B"),
+    DOCUMENT,
+    option("--controls", "How often to deal the documents again and train.", metavar="N", default=CONTROLS),
+    option("--vectors", "How --words get their vectors.", metavar="|".join(VECTORS), default="auto"),
+    _TOP,
+    *SAVING,
+    option("--method", _AS_TRAIN, metavar="|".join(DEFAULTS)),
+    *(option(name, _AS_TRAIN, type=int) for name in ("--dim", "--window", "--min-count", "--epochs", "--seed")),
+    flag("--phrases", _AS_TRAIN, default=None),
+    option("--device", _AS_TRAIN, metavar="cpu|cuda"),
+    CLUSTER,
+    THREADS,
+    *READING_WORDS,
+    JSON,
+)
+def shift(corpora: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Rank the words whose use differs between two corpora by more than chance, or follow words across many."""
-    options = {name: value for name, value in locals().items() if name not in _NOT_FOR_THE_LIBRARY}
-    from wordkin.measure.wordlists import file_of
-
-    saving = Saving(csv, html, figure).check([*find_sources(corpora), *filter(None, map(file_of, (words, toward)))])
+    saving = Saving.taken_from(options, [*find_sources(corpora), *files_among(options["words"], options["toward"])])
     with progress_display() as report:
         result = wordkin.shift(*corpora, progress=report, **options)
     try:  # neither a file that cannot be written nor a closed pipe may lose the work
@@ -80,32 +62,25 @@ def shift(
         show(result, as_json)
 
 
-_NOT_FOR_THE_LIBRARY = ("corpora", "csv", "html", "figure", "as_json")
-
-
-@app.command()
-def align(
-    model: Model,
-    onto: Annotated[str, Argument(metavar="ONTO", help="The table whose space to turn it into.")],
-    output: Annotated[str | None, Option("-o", "--output", metavar="MODEL", help="Write the turned table.")] = None,
-    anchors: Annotated[
-        str | None, Option(metavar="LIST", help="The words to fit on.", show_default="the 5,000 most frequent")
-    ] = None,
-    compare: Annotated[int, Option(metavar="N", help="How many of the most frequent words to compare.")] = 20_000,
-    top: Top = 20,
-    csv: CsvFile = None,
-    as_json: AsJson = False,
-) -> None:
+@command(
+    MODEL,
+    argument("onto", "ONTO", "The table whose space to turn it into."),
+    output("MODEL", "Write the turned table.", required=False),
+    option("--anchors", "The words to fit on.", metavar="LIST", show_default="the 5,000 most frequent"),
+    option("--compare", "How many of the most frequent words to compare.", metavar="N", default=20_000),
+    _TOP,
+    CSV,
+    JSON,
+)
+def align(model: str, onto: str, output: str | None, csv: str | None, as_json: bool, **options: Any) -> None:
     """Rotate one table into another's space, and list the words that are then least alike."""
-    from wordkin.measure.wordlists import file_of
-
-    inputs: list[PathLike] = [model, onto, *filter(None, [file_of(anchors)])]
+    inputs = [model, onto, *files_among(options["anchors"])]
     saving = Saving(csv).check(inputs)
     if output:
         check_output(output, inputs)
-        if csv and Path(csv).resolve() == Path(output).resolve():
+        if csv and expanded(csv).resolve() == expanded(output).resolve():
             raise WordkinError(f"--csv and --output both name {csv}. Give each its own file.")
-    result = wordkin.align(model, onto, anchors=anchors, compare=compare, top=top)
+    result = wordkin.align(model, onto, **options)
     if output:
         result.table.save(output)
         say(f"Wrote {output}.")
