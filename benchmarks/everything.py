@@ -1,10 +1,10 @@
 """Times every feature through the library, the command and the page, beside its peer. The worst ratio comes first.
 
-    python benchmarks/everything.py [FEATURE...] [--large MB] [--cold] [--peers PYTHON] [--folder INPUTS]
+    python benchmarks/everything.py [FEATURE...] [--large MB] [--peers PYTHON] [--folder INPUTS]
 
 The inputs are the last 0.1, 1 and 10 MB of wiki-2. Peers need the test extra, and fasttext, gigabpe and gigatoken.
 gigatoken installs a Numba extension that slows every start, so `--peers` can name another environment's Python.
-Each figure is one run with no index or map kept from before. `--cold` also times a first run ever, which compiles.
+Each figure is one run with no index or map kept from before. All the features take about ten minutes.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import shlex
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from features import FEATURES, MINILM
@@ -22,6 +23,7 @@ from timing import SHARED, WORDKIN, run_process
 
 HERE = Path(__file__).resolve().parent
 SIZES = {"tiny": 0.01, "tenth": 0.1, "large": 1}
+ENDS = "tiny", "large"
 TIMER = f"""
 import json, os, sys, tempfile, time, warnings
 warnings.simplefilter("ignore")
@@ -65,7 +67,7 @@ def make_inputs(folder, size):
 
 class Bench:
     def __init__(self, folder, large, peers):
-        self.peers = peers
+        self.peers, self.failed = peers, False
         self.folders, self.large = {size: folder / size for size in SIZES}, large
         for size, share in SIZES.items():
             if not self.folders[size].exists():  # in a process of its own, since a child's peak starts at its parent's
@@ -83,40 +85,72 @@ class Bench:
         run = run_process(python, "-c", TIMER, json.dumps(jobs))
         return run, json.loads(run.output.splitlines()[-1])
 
-    def command(self, line, size, cold=False):
-        with tempfile.TemporaryDirectory() as cache, contextlib.chdir(self.folders[size]):
-            env = {"WORDKIN_CACHE": cache} | ({"NUMBA_CACHE_DIR": cache} if cold else {})
-            return run_process(*WORDKIN, *shlex.split(self.filled(line, size)), env=env)
+    def command(self, line, size, **env):
+        with tempfile.TemporaryDirectory() as cache:
+            arguments = shlex.split(self.filled(line, size))
+            return run_process(*WORDKIN, *arguments, env=env | {"WORDKIN_CACHE": cache}, cwd=self.folders[size])
 
-    def measure(self, feature, cold):
+    def first_runs(self, feature):
+        """The command's seconds with nothing compiled, up to the size at which it compiles; none if it never does."""
+        seconds = []
+        for size in ENDS:
+            with tempfile.TemporaryDirectory() as compiled:
+                run = self.command(feature.command, size, NUMBA_CACHE_DIR=compiled, NUMBA_CACHE_LOCATOR_CLASSES="")
+                seconds.append(run.seconds)
+                if any(Path(compiled).rglob("*.nbc")):
+                    return seconds
+        return []
+
+    def measure(self, feature, first_runs):
+        if first_runs:  # so that it compiles here, if it has to
+            self.command(feature.command, ENDS[len(first_runs) - 1])
         _, (_, tiny, tenth, large) = self.python(feature.library, ["tiny", *SIZES], "import wordkin\n")
-        runs = [self.command(feature.command, size) for size in ("tiny", "large")]
+        runs = [self.command(feature.command, size) for size in ENDS]
         ours = [tiny, large, *(run.seconds for run in runs)]
-        row = {"ours": ours, "growth": large / tenth, "mb": runs[1].peak_mb, "ratios": [], "page": []}
+        row = {
+            "ours": ours,
+            "growth": large / tenth,
+            "mb": runs[1].peak_mb,
+            "first": first_runs,
+            "ratios": [],
+            "page": [],
+        }
         if feature.peer:
-            theirs = [self.python(feature.peer[1], [size], python=self.peers) for size in ("tiny", "large")]
+            theirs = [self.python(feature.peer[1], [size], python=self.peers) for size in ENDS]
             seconds = [inner for _, (inner,) in theirs] + [run.seconds for run, _ in theirs]
             row["ratios"] = [peer / own for peer, own in zip(seconds, ours, strict=True)]
-        return row | {"cold": self.command(feature.command, "tiny", cold=True).seconds if cold else None}
+        return row
 
     def pages(self, requests, size):
-        """From the request to its answer, the first time, on a server that has opened the model."""
+        """From the request to its answer, the first time, on a server that has opened its usual models."""
         sys.path.insert(0, str(HERE.parent / "tests/web"))
         from web_support import running_workbench
 
-        offered = ["model.wordkin", "rows.wordkin", f"hf:{MINILM}", "--corpus", "text.txt", "--corpus", "short.txt"]
+        opened = ["model.wordkin", "rows.wordkin", f"hf:{MINILM}"]
+        offered = [*opened, "rows.txt", "rows.bin", "tokenizer.json", "--corpus", "text.txt", "--corpus", "short.txt"]
+        text = (self.folders[size] / "text.txt").read_text("utf-8")[:200_000]
+        blanks = {"{text}": text, "{points}": int(self.filled("{points}", size))}
         with (
             tempfile.TemporaryDirectory() as cache,
             running_workbench(*offered, cwd=self.folders[size], env={"WORDKIN_CACHE": cache}) as server,
         ):
-            for model in offered[:3]:
+            for model in opened:
                 server.ask("sentences/compare", model=model, first="w5 of", second="w6 the")
-            while server.json("GET", "/api/bench")["jobs"]:
-                time.sleep(0.2)
+            server.ask("tokens/learn", text="a a", level="byte")
             for name, (endpoint, parameters) in requests.items():
-                started, reply = time.perf_counter(), server.ask(endpoint, **parameters)
-                assert "result" in reply, (name, reply)
-                yield name, time.perf_counter() - started
+                while server.json("GET", "/api/bench")["jobs"]:
+                    time.sleep(0.2)
+                given = {key: blanks.get(str(value), value) for key, value in parameters.items()}
+                started, reply = time.perf_counter(), server.ask(endpoint, **given)
+                if "result" in reply:
+                    yield name, time.perf_counter() - started
+                else:
+                    self.fail(name, reply)
+
+    def fail(self, name, reason):
+        """The other features' figures are still worth having."""
+        self.failed = True
+        print(f"{name} FAILED: {str(reason)[-600:]}", file=sys.stderr)
 
 
 def show(rows):
@@ -125,52 +159,40 @@ def show(rows):
             f"{value:,.0f}" if value >= 100 else f"{value:.2g}" if value < 1 else f"{value:.1f}" for value in values
         )
 
-    print(
-        "| Feature | Library, s | Command, s | Page, s | Peak MB | Growth | Peer | Library × | Command × |\n"
-        + "|---" * 9
-        + "|"
-    )
+    print("| Feature | Library, s | Command, s | First run, s | Page, s ", end="")
+    print("| Peak MB | Growth | Peer | Library × | Command × |\n" + "|---" * 10 + "|")
     for name, row in sorted(rows.items(), key=lambda item: min(item[1]["ratios"], default=math.inf)):
-        cold = f" ({row['cold']:.0f} at first)" if row["cold"] else ""
-        cells = [
-            name,
-            figures(row["ours"][:2]),
-            figures(row["ours"][2:]) + cold,
-            figures(row["page"]),
-            f"{row['mb']:.0f}",
-        ]
-        cells += [
-            f"{row['growth']:.1f}",
-            (FEATURES[name].peer or [""])[0],
-            figures(row["ratios"][:2]),
-            figures(row["ratios"][2:]),
-        ]
-        print("| " + " | ".join(cells) + " |")
+        times = map(figures, (row["ours"][:2], row["ours"][2:], row["first"], row["page"]))
+        peer = (FEATURES[name].peer or [""])[0], figures(row["ratios"][:2]), figures(row["ratios"][2:])
+        print("| " + " | ".join([name, *times, f"{row['mb']:.0f}", f"{row['growth']:.1f}", *peer]) + " |")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("features", nargs="*", default=list(FEATURES), help="; ".join(FEATURES))
     parser.add_argument("--large", type=float, default=10)
-    parser.add_argument("--cold", action="store_true")
     parser.add_argument("--peers", default=sys.executable)
     parser.add_argument("--folder", type=Path)
     arguments, rows = parser.parse_args(), {}
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench((arguments.folder or Path(scratch)).resolve(), arguments.large * 1e6, arguments.peers)
+        with ThreadPoolExecutor(2) as pool:  # compiling takes one core
+            first_runs = {name: pool.submit(bench.first_runs, FEATURES[name]) for name in arguments.features}
         for name in arguments.features:
             try:
-                rows[name] = bench.measure(FEATURES[name], arguments.cold)
+                rows[name] = bench.measure(FEATURES[name], first_runs[name].result())
             except RuntimeError as error:  # such as a peer that is not installed
-                print(f"{name} FAILED: {str(error)[-600:]}", file=sys.stderr)
+                bench.fail(name, error)
                 continue
             print(name, json.dumps(rows[name]), file=sys.stderr, flush=True)
-        requests = {name: FEATURES[name].page for name in rows if FEATURES[name].page}
-        for size in ("tiny", "large") if requests else ():
-            for name, seconds in bench.pages(requests, size):
+        for size in ENDS:
+            requests = {
+                name: f.page for name, f in FEATURES.items() if name in rows and f.page and size in f.page_sizes
+            }
+            for name, seconds in bench.pages(requests, size) if requests else ():
                 rows[name]["page"].append(seconds)
     show(rows)
-    sys.exit(len(rows) < len(arguments.features))
+    sys.exit(bench.failed)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 They run in a folder that holds: text.txt, its halves a.txt and b.txt, and split.txt, the same text ready for peers;
 model.wordkin, model.bin and tokenizer.json, trained on it; short.txt, a 200th of it, and pairs.tsv, for transformers;
 and rows.wordkin, rows.txt and rows.bin, with a random row for every 50 bytes of the text. {points} is a map's size.
+In a request, {text} is as much of text.txt as the page takes.
 """
 
 from dataclasses import dataclass
@@ -21,23 +22,37 @@ class Feature:
     """In Python code, what stands before ` >> ` is preparation: only a whole process's time includes it."""
 
     library: str
-    command: str | None = None
+    command: str
     page: tuple[str, dict] | None = None
     peer: tuple[str, str] | None = None
+    page_sizes: tuple[str, ...] = ("tiny", "large")
 
 
-def training(options, peer=None, page=None):
+def training(options, peer=None):
     flags = " ".join(f"--{name} {value}".removesuffix(" True") for name, value in options.items())
     call = f"wordkin.train('text.txt', epochs=5, **{options!r})"
+    chosen = {"method": options.get("method", "skipgram"), "runs": options.get("runs", 0)}
+    request = "training/train", {"corpus": "text.txt", "dim": 100, "min_count": 5, "epochs": 5, **chosen}
+    page = None if "phrases" in options else request
     return Feature(call, f"train text.txt -o out.wordkin --epochs 5 {flags}", page, peer)
 
 
-def word2vec(skipgram, text="corpus_file='split.txt'", runs=1):
-    return "gensim", f"{GENSIM} >> [Word2Vec({text}, sg={skipgram}, workers=2) for _ in range({runs})]"
+def word2vec(skipgram):
+    return "gensim", f"{GENSIM} >> Word2Vec(corpus_file='split.txt', sg={skipgram}, workers=2)"
 
 
 def on_page(endpoint, model="model.wordkin", **parameters):
     return endpoint, {"model": model, **parameters}
+
+
+def probe_on_page(models, seeds):
+    return "context/probe", {
+        "models": models,
+        "seeds": seeds,
+        "corpus": "text.txt",
+        "expression": "was - is + are",
+        "expect": "were",
+    }
 
 
 SAME_AS_GENSIM = {"sample": 0.001, "negative": 5}
@@ -56,12 +71,14 @@ FEATURES = {
     "bpe train": Feature(
         "wordkin.bpe.train('text.txt', 2000)",
         "bpe train text.txt -o out.json --vocab-size 2000",
-        peer=("gigabpe", "import gigabpe >> gigabpe.train_tokenizer(['text.txt'], vocab_size=2000, output='out.json')"),
+        ("tokens/learn", {"text": "{text}", "level": "byte"}),
+        ("gigabpe", "import gigabpe >> gigabpe.train_tokenizer(['text.txt'], vocab_size=2000, output='out.json')"),
     ),
     "bpe encode": Feature(
         "tokenizer = wordkin.bpe.load('tokenizer.json') >> tokenizer.encode_many(open('text.txt').readlines())",
         "bpe encode tokenizer.json text.txt -o out.npy",
-        peer=(
+        on_page("tokens/compare", "tokenizer.json", text="{text}"),
+        (
             "gigatoken",
             "import awkward, gigatoken; tokenizer = gigatoken.Tokenizer('tokenizer.json') >> "
             "tokenizer.encode_batch(open('text.txt').readlines())",
@@ -70,10 +87,14 @@ FEATURES = {
     "load text": Feature(
         "wordkin.load('rows.txt')",
         "info rows.txt",
-        peer=("gensim", f"{GENSIM} >> KeyedVectors.load_word2vec_format('rows.txt')"),
+        on_page("neighbours/examples", "rows.txt"),
+        ("gensim", f"{GENSIM} >> KeyedVectors.load_word2vec_format('rows.txt')"),
     ),
     "load binary": Feature(
-        "wordkin.load('rows.bin')", "info rows.bin", peer=("gensim", KEYED.format("rows").replace("; ", " >> "))
+        "wordkin.load('rows.bin')",
+        "info rows.bin",
+        on_page("neighbours/examples", "rows.bin"),
+        ("gensim", KEYED.format("rows").replace("; ", " >> ")),
     ),
     "convert": Feature(
         f"{ROWS} >> table.save('out.txt')",
@@ -126,7 +147,8 @@ FEATURES = {
     "map": Feature(
         f"{MODEL} >> wordkin.word_map(table, {{points}})",
         "map model.wordkin --limit {points} -o out.html",
-        peer=(
+        on_page("map/whole", size="{points}", seed=1),
+        (
             "openTSNE",
             f"import openTSNE, wordkin; {MODEL} >> "
             "openTSNE.TSNE(metric='cosine', n_jobs=2).fit(table.vectors[:{points}].copy())",
@@ -156,6 +178,15 @@ FEATURES = {
     "senses": Feature(
         f"{ENCODER} >> wordkin.senses(model, 'first', 'text.txt')",
         f"senses hf:{MINILM} first text.txt",
+        on_page(
+            "context/senses",
+            f"hf:{MINILM}",
+            corpus="text.txt",
+            word="first",
+            first="at first",
+            second="first prize",
+            count=None,
+        ),
     ),
     "distill": Feature(
         f"{ENCODER} >> wordkin.distill(model, 'short.txt', min_count=1)",
@@ -164,8 +195,12 @@ FEATURES = {
     "probe": Feature(
         f"{ENCODER} >> wordkin.probe(model, 'text.txt', 'was - is + are', expect='were', candidates=20, contexts=5)",
         f"probe hf:{MINILM} text.txt 'was - is + are' --expect were --candidates 20 --contexts 5",
+        probe_on_page(["model.wordkin"], 0),
     ),
     "charlm": Feature(
-        "wordkin.charlm('text.txt', 'out.charlm', updates=30)", "charlm text.txt -o out.charlm --updates 30"
+        "wordkin.charlm('text.txt', 'out.charlm', updates=30)",
+        "charlm text.txt -o out.charlm --updates 30",
+        probe_on_page([], 1),
+        page_sizes=("tiny",),  # it always trains on Shakespeare
     ),
 }

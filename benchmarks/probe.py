@@ -40,6 +40,7 @@ def print_findings(result):
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
     models = [made(folder / f"char{seed}.charlm", "charlm", SHAKESPEARE, "--seed", seed) for seed in (1, 2, 3)]
     models += ["hf:distilbert/distilbert-base-uncased", made(folder / "wiki.wordkin", "train", WIKI / "wiki-1.txt.gz")]
     for name, (text, *options) in TEXTS.items():

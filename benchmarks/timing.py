@@ -19,7 +19,7 @@ class Run:
     output: str
 
 
-def run_process(*command, env=None):
+def run_process(*command, env=None, cwd=None):
     """Time a command from start to exit. Needs Linux or macOS.
 
     A child's peak memory starts at its parent's, so keep the calling process small.
@@ -27,7 +27,7 @@ def run_process(*command, env=None):
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
-            [str(part) for part in command], stdout=output, stderr=errors, env=os.environ | (env or {})
+            [str(part) for part in command], stdout=output, stderr=errors, env=os.environ | (env or {}), cwd=cwd
         )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
