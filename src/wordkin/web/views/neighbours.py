@@ -57,7 +57,7 @@ def analogy(call: Call, model: str, expression: str, k: int) -> dict[str, Any]:
     table = call.table(model)
     found = table.analogy(_checked(expression), within("The number of words", k, 1, _MOST_HITS))
     if model == BUNDLED:
-        note("These plays are far too little text for arithmetic. Choose a larger model above to see it at its best.")
+        note("These plays are far too little text for arithmetic. To see it work, choose DistilBERT as the model.")
     answers = [hit.word for hit in found.excluded[:_DRAWN_ANSWERS]]
     lines = [call.loading(model), python("table.analogy", expression, k)]
     answer = {"found": found, "about": _first_added(table, expression)}

@@ -34,6 +34,14 @@ TOPICS = {
 TOY_SETTINGS = {"dim": 2, "window": 4, "negative": 1, "sample": 0.005, "epochs": 60}
 DROPPED = "dropped:"
 _MOST_TRAINED = 50
+_CONTROLS = {
+    "--dim": "Dimensions",
+    "--min-count": "Minimum count",
+    "--epochs": "Epochs",
+    "--runs": "Runs",
+    "--field": "Column or field",
+    "--encoding": "Encoding",
+}
 
 
 @view.endpoint
@@ -61,11 +69,20 @@ def watch(call: Call, seed: int) -> dict[str, Any]:
 
 @view.endpoint
 def train(
-    call: Call, corpus: str, method: str, dim: int, min_count: int, runs: int, field: str, encoding: str
+    call: Call,
+    corpus: str,
+    method: str,
+    dim: int,
+    min_count: int,
+    epochs: int = 0,
+    runs: int = 0,
+    field: str = "",
+    encoding: str = "",
 ) -> dict[str, Any]:
-    """Train on an offered corpus or on dropped files. The model is then on offer in every view."""
+    """Train on an offered corpus or on dropped files; 0 epochs is the usual. The model is then on offer everywhere."""
     text = _dropped(call.bench, corpus, field, encoding) if corpus.startswith(DROPPED) else call.bench.corpus(corpus)
     options = {"method": method, "dim": within("Dimensions", dim, 1, 1000), "min_count": min_count}
+    options |= {"epochs": epochs} if within("Epochs", epochs, 0, 1000) else {}
     options |= {"runs": runs} if within("Runs", runs, 0, 50) else {}
     options |= text.reading
     key = "train", corpus, *options.items()
@@ -87,6 +104,14 @@ def _dropped(bench: Bench, name: str, field: str, encoding: str) -> Corpus:
     return Corpus(name, listed(names, 1), [Source(path, named=len(paths) == 1) for path in paths], names, reading)
 
 
+def _for_the_page(bench: Bench, text: Corpus, message: str) -> str:
+    """The library names options, where the page has controls. Only dropped files have those for reading."""
+    for option, label in _CONTROLS.items():
+        if text.name.startswith(DROPPED) or option not in ("--field", "--encoding"):
+            message = message.replace(option, f"“{label}”")
+    return bench.uploads.without_folder(message)
+
+
 def _trained(bench: Bench) -> int:
     return sum(name.startswith("trained:") for name in list(bench.models))
 
@@ -98,9 +123,9 @@ def _train(bench: Bench, text: Corpus, options: dict[str, Any], report: Reporter
         with collected_notes() as notes:
             table = wordkin.train(text.files, progress=report, **options)
     except WordkinError as error:
-        raise WordkinError(bench.uploads.without_folder(str(error))) from error
+        raise WordkinError(_for_the_page(bench, text, str(error))) from error
     for message in notes:
-        note(bench.uploads.without_folder(message))
+        note(_for_the_page(bench, text, message))
     table.save(path := bench.new_file(".wordkin"))
     file = (Path(text.shown_as[0]).name.partition(".")[0].replace("*", "") or "model") + ".wordkin"
     label = f"Trained here, {_trained(bench) + 1}: {text.label}"

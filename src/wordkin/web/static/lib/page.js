@@ -95,5 +95,8 @@ const isImport = (line) => /^(from|import) /.test(line);
 function listing(title, lines) {
   const copy = () => navigator.clipboard.writeText(lines.join("\n")).then(() => "Copied", () => "Select it, then copy");
   const button = h("button.quiet", { "aria-label": `Copy the ${title}`, onclick: async () => fill(button, await copy()) }, "Copy");
-  return h("div", h("header", title, button), h("pre", { "data-language": title.toLowerCase() }, lines.map((line) => h("div", line))));
+  return h("div", h("header", title, button), h("pre", { "data-language": title.toLowerCase() }, lines.map(codeLine)));
 }
+
+/** A line may wrap, but not between an option's dashes and its name. */
+const codeLine = (line) => h("div", line.split(/(?<= )(--?[a-z-]{1,20})/).map((part, index) => (index % 2 ? h("span", part) : part)));

@@ -88,7 +88,7 @@ export default function lookup(page) {
     const remark = (each, index) => {
       const earlier = tokens.findIndex((other) => other.token === each.token);
       if (!each.row) return "unknown";
-      return earlier === index ? "" : each.sum ? `no longer like position ${tokens[earlier].position}` : `the same as position ${earlier}`;
+      return earlier === index ? "" : each.sum ? `no longer like position\u00a0${tokens[earlier].position}` : `the same as position ${earlier}`;
     };
     const numbers = (values, name) => (!values ? h("span") : values.length > SHOWN_NUMBERS ? strip(values, name) : cells(values));
     fill(sequence, tokens.map((each, index) =>

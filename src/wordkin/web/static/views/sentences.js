@@ -64,8 +64,8 @@ function scores({ cosine, bertscore, shared, method: { baseline } }) {
   const beside = (figure) => (baseline ? ` (unrelated: ${fixed(baseline[figure])})` : "");
   return figures(
     [fixed(cosine), `cosine of the sentences${beside("cosine")}`, 0],
-    ...(shared == null ? [] : [[fixed(shared), "of it is shared words"]]),
-    [fixed(bertscore.f1), `BERTScore F1${beside("f1")}`]);
+    ...(shared == null ? [] : [[fixed(shared), "of that cosine comes from shared words"]]),
+    [fixed(bertscore.f1), `BERTScore F1, the mean of the best matches${beside("f1")}`]);
 }
 
 function cosines(answer) {

@@ -79,7 +79,7 @@ export default function tokens(page) {
 
   learned.body.hidden = true;
   learned.show(h(".columns",
-    h("section.card", player.element, winner, pieces.element),
+    h("section.card", player.element, winner, pieces.element, h("p.aside", "␣ is a space. It joins the word after it, and no merge crosses from one word to the next.")),
     h(".stack", card(null, sizes, chart.element), card("The vocabulary, newest first", vocabulary))));
   changed();
   return [

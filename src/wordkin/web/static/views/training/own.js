@@ -4,10 +4,10 @@ import { choice, numberField, textField } from "../../lib/controls.js";
 import { card, counted, figures, fill, h, whole } from "../../lib/dom.js";
 import { jobMessage, refreshBench, request } from "../../lib/server.js";
 
-const METHODS = [["skipgram", "skip-gram"], ["cbow", "CBOW"], ["subword", "subword"], ["glove", "GloVe"]];
+const METHODS = [["skipgram", "skip-gram"], ["cbow", "CBOW"], ["subword", "subword"], ["blend", "blend"], ["glove", "GloVe"]];
 
 export function ownTraining(page) {
-  const settings = page.state({ corpus: page.bench.corpora[0].name, method: "skipgram", dim: 100, min_count: 5, runs: 0, field: "", encoding: "utf-8" });
+  const settings = page.state({ corpus: page.bench.corpora[0].name, method: "skipgram", dim: 100, min_count: 5, epochs: 0, runs: 0, field: "", encoding: "utf-8" });
   const state = page.state({ started: false, files: "dropped files" }); // a reload finds the same job, running or done
   const [result, corpusMenu] = [page.output(), h("div")];
   const losses = lineChart(page, { label: "The loss in each epoch", xTitle: "epoch", height: 8, fromZero: false });
@@ -17,7 +17,7 @@ export function ownTraining(page) {
   function offerCorpora() {
     const options = new Map(page.bench.corpora.map(({ name, label }) => [name, label]));
     if (!options.has(settings.corpus)) options.set(settings.corpus, state.files);
-    fill(corpusMenu, choice("Text", settings, "corpus", () => (changed(), offerReading()), [...options]));
+    fill(corpusMenu, choice("Corpus", settings, "corpus", () => (changed(), offerReading()), [...options]));
     offerReading();
   }
   const offerReading = () => (reading.hidden = !settings.corpus.startsWith("dropped:"));
@@ -90,6 +90,7 @@ export function ownTraining(page) {
     h(".row", corpusMenu, choice("Method", settings, "method", changed, METHODS),
       numberField("Dimensions", settings, "dim", changed, { min: 1, max: 1000 }),
       numberField("Minimum count", settings, "min_count", changed, { min: 1 }),
+      numberField("Epochs", settings, "epochs", changed, { min: 1, max: 1000, value: settings.epochs || "", placeholder: "auto" }),
       numberField("Runs, for error bars", settings, "runs", changed, { min: 0, max: 50 }),
       reading, h("button.primary", { onclick: train }, "Train")),
     result.element);
