@@ -75,7 +75,11 @@ def time_queries(browser, server, words):
         return time_answer(server, "lookup/look", text=word, toy=[], token=0, row=None, positions=False)
 
     show("the first query, which opens the table", [near(words[0])])
-    wait_for_jobs(server)
+    early = []
+    while server.json("GET", "/api/bench")["jobs"]:
+        early.append(near(words[len(early)]))
+        time.sleep(0.05)
+    show("neighbours, while the table is got ready", early)
     show("neighbours", [near(word) for word in words[:100]])
     show("arithmetic, with its picture", [analogy(start) for start in range(100)])
     show("lookup", [look(word) for word in words[:100]])
@@ -88,7 +92,7 @@ def time_queries(browser, server, words):
         started, seconds = time.perf_counter(), list(pool.map(near, words))
     show(f"{CLIENTS} clients, no errors, {len(words) / (time.perf_counter() - started):.0f} answers a second", seconds)
 
-    settings = {"method": "skipgram", "dim": 300, "min_count": 1, "runs": 50, "field": "", "encoding": "utf-8"}
+    settings = {"method": "skipgram", "dim": 300, "min_count": 1, "runs": 50}
     job = server.post("training/train", corpus="bundled:shakespeare", **settings)["job"]
     while server.json("GET", f"/api/jobs/{job['id']}")["stage"] in ("", "compiling", "reading"):
         pass

@@ -60,11 +60,13 @@ def test_dropped_files_train_the_model_that_the_library_trains(visit, tmp_path):
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": files})
     expect(page.locator(".error")).to_contain_text("topics.csv")
     assert "upload-" not in page.locator(".error").inner_text()
+    expect(page.locator(".error")).to_contain_text("“Column or field”")
+    page.get_by_label("Epochs").fill("40")
     page.get_by_label("Column or field").fill("body")
     page.get_by_role("button", name="Train", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download topics.wordkin").click()
-    expected = wordkin.train(lines, threads=1)
+    expected = wordkin.train(lines, epochs=40, threads=1)
     assert np.array_equal(wordkin.load(download.value.path()).vectors, expected.vectors)
 
     page.get_by_role("link", name="See its neighbours").click()

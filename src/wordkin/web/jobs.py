@@ -94,11 +94,14 @@ class Jobs:
             job.used_at = time.monotonic()
             return job
 
-    def close(self) -> None:
-        """Cancel every job, now and to come."""
-        self._closed = True
-        for job in self.running():
+    def close(self) -> bool:
+        """Cancel every job, now and to come, and say whether any was at work."""
+        with self._lock:
+            self._closed = True
+            unfinished = [job for job in self._jobs.values() if not job.ended.is_set()]
+        for job in unfinished:
             job.cancel()
+        return bool(unfinished)
 
     def find(self, number: str) -> Job | None:
         return self._jobs.get(number)

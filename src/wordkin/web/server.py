@@ -30,8 +30,9 @@ def serve(
     port: int | None,
     ready: Callable[[str], None],
 ) -> None:
-    """Serve until interrupted. `ready` gets the page's address once it can be opened."""
+    """Serve until interrupted, as all that the process does. `ready` gets the page's address once it can be opened."""
     named = [offers.named_model(name) for name in models], [offers.named_corpus(name, reading) for name in corpora]
+    was_working = False
     with (
         listen(port) as listener,
         tempfile.TemporaryDirectory(prefix="wordkin-", ignore_cleanup_errors=True) as folder,
@@ -53,7 +54,9 @@ def serve(
         try:
             server.run([listener])
         finally:
-            bench.jobs.close()
+            was_working = bench.jobs.close()
+    if was_working:  # Python's own way out would wait for some threads, and crash with one that is inside torch
+        os._exit(0)
 
 
 def listen(port: int | None) -> socket.socket:

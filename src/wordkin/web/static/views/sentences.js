@@ -85,7 +85,7 @@ function matrix(title, note, answer, values, { limit, digits, kinds, outlined })
   const [rows, columns] = [answer.first_words, answer.second_words].map((words) => [...words.entries()].filter(([, word]) => kinds.includes(word.kind)));
   const name = (scope) => ([, word]) => h("th", { scope, class: word.kind, title: word.pieces.join(" ") }, visible(word.text));
   const cell = (row, column) =>
-    h("td", { style: heat(values[row][column] / (limit || 1)), class: outlined?.has(`${row},${column}`) && "best" }, fixed(values[row][column], digits).replace("0.", "."));
+    h("td", { style: heat(values[row][column] / (limit || 1)), class: outlined?.has(`${row},${column}`) && "best" }, fixed(values[row][column], digits).replace(/\b0\./, "."));
   const table = h("table.matrix", { "aria-label": title, style: { "--share": `${100 / columns.length}%` } },
     h("thead", h("tr", h("td"), columns.map(name("col")))),
     h("tbody", rows.map((row) => h("tr", name("row")(row), columns.map(([column]) => cell(row[0], column))))));

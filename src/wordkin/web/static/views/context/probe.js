@@ -24,7 +24,7 @@ export function probeCard(page) {
     if (!answer) return;
     result = answer;
     drawRanks();
-    const uses = result.words.map((word) => [word.word, word.occurrences, word.contexts, word.too_rare ? "too rare to judge" : ""]);
+    const uses = result.words.map((word) => [word.word, word.occurrences, word.contexts || "", word.too_rare ? "too rare to judge" : ""]);
     output.show(
       result.cautions.map((caution) => h("p.message.note", caution)),
       h(".columns",
