@@ -155,6 +155,14 @@ def test_a_line_with_no_stops_is_divided_and_nothing_is_lost(between):
     assert not between or " ".join(parts).replace(",", " ").split() == words
 
 
+def test_a_word_can_stand_for_its_span_and_texts_can_come_one_by_one():
+    model = encoder(MINILM)
+    assert np.array_equal(model.vector("embank the Bank", "bank"), model.vector("embank the Bank", (11, 15)))
+    with pytest.raises(wordkin.WordkinError, match="stands 2 times"):
+        model.vector("bank by the bank", "bank")
+    assert np.array_equal(model.embed(iter(["a", "b"])), model.embed(["a", "b"]))
+
+
 def test_mistakes_are_named():
     model = encoder(MINILM)
     for call, message in [

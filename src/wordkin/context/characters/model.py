@@ -98,6 +98,9 @@ class CharacterModel:
     def __repr__(self) -> str:
         return repr(self.info)
 
+    def _repr_html_(self) -> str:
+        return self.info._repr_html_()
+
     def encoder(self, name: str = "the character model", device: str = "cpu") -> "Encoder":
         place = torch_device(device)
         from wordkin.context.characters.encoder import CharacterEncoder

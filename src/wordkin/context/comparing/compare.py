@@ -41,15 +41,16 @@ def compare(model: Model | Table, first: str, second: str, *, layer: int | None 
     one, other = reader.read(texts, bulk=False)
     if one is None or other is None:
         return Comparison(*about)
-    similarities = (unit(_by_word(one.vectors, rows)) @ unit(_by_word(other.vectors, columns)).T).clip(-1, 1)
+    similarities = reader.dot_products(unit(_by_word(one.vectors, rows)), unit(_by_word(other.vectors, columns)))
+    similarities = similarities.clip(-1, 1)
     contributions = shared = None
     if one.shares is not None and other.shares is not None:
-        contributions = _by_word(one.shares, rows) @ _by_word(other.shares, columns).T
+        contributions = reader.dot_products(_by_word(one.shares, rows), _by_word(other.shares, columns))
         shared = float(contributions[_same_words(rows, columns)].sum())
     return Comparison(
         *about,
         cosine=cosine(one, other),
-        bertscore=bert_score(one, other),
+        bertscore=bert_score(reader, one, other),
         first_words=tuple(rows),
         second_words=tuple(columns),
         similarities=similarities,
@@ -81,7 +82,7 @@ def compare_pairs(
         read = dict(zip(texts, reader.read(texts, bulk=True), strict=True))
         for pair in chunk:
             one, other = read[pair.first], read[pair.second]
-            figures = (cosine(one, other), bert_score(one, other, weight)) if one and other else (None, None)
+            figures = (cosine(one, other), bert_score(reader, one, other, weight)) if one and other else (None, None)
             scores.append(PairScore(*pair, *figures))
         progress(Progress("comparing", len(scores), len(found), "pairs"))
     if isinstance(reader, TableReader) and (unknown := _unknown(reader, [t for pair in found for t in pair[1:]])):

@@ -10,6 +10,7 @@ from wordkin.context.comparing.records import Word
 from wordkin.context.encoding.encoder import Encoder, is_readable
 from wordkin.context.encoding.pieces import Floats, Pieces
 from wordkin.context.encoding.pooling import Pooling, unit
+from wordkin.context.encoding.threads import dot_products
 from wordkin.context.static import StaticModel
 from wordkin.errors import WordkinError
 from wordkin.text.splitting import word_spans
@@ -46,6 +47,7 @@ class Read:
 class TableReader:
     word_layer = sentence_layer = None
     pooling = Pooling()
+    dot_products = staticmethod(np.inner)
 
     def __init__(self, model: StaticModel) -> None:
         self.model = model
@@ -74,6 +76,8 @@ class TableReader:
 
 
 class EncoderReader:
+    dot_products = staticmethod(dot_products)
+
     def __init__(self, model: Encoder, layer: int | None) -> None:
         """A chosen layer serves for everything. Otherwise each figure is at the layer where others report it."""
         self.model = model

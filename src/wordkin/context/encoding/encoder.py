@@ -11,6 +11,7 @@ from wordkin.context.encoding.batches import runs_of, token_states
 from wordkin.context.encoding.network import Network
 from wordkin.context.encoding.pieces import Floats, Ints, Pieces, Span, Tokenizer
 from wordkin.context.encoding.pooling import Pooling, unit
+from wordkin.context.words import WORDS, find_word
 from wordkin.errors import WordkinError
 from wordkin.progress import Progress, Reporter, silent
 
@@ -47,20 +48,20 @@ class Encoder:
             raise WordkinError(f"{self.name} has layers 0 (the embeddings) to {self.depth}, so not {layers}.")
         return [layer % (self.depth + 1) for layer in numbers]
 
-    def pieces(self, text: str, span: Span | None = None) -> list[str]:
+    def pieces(self, text: str, span: Span | str | None = None) -> list[str]:
         """The tokens that a span's vector is the mean of; without a span, all that the model reads."""
         (split,) = self.tokenizer.split([text])
         first, past = (0, len(split.ids)) if span is None else split.covering([_checked(text, span)])[0]
         return [self.tokenizer.name(token) for token in split.ids[first:past].tolist()]
 
-    def vector(self, text: str, span: Span, layers: Layers = -1) -> Floats:
-        """The vector of `text[start:end]`: shape (dim,) for one layer, or else (layers, dim)."""
+    def vector(self, text: str, span: Span | str, layers: Layers = -1) -> Floats:
+        """The vector of `text[start:end]`, or of a word that stands there once: (dim,), or else (layers, dim)."""
         return np.asarray(self.vectors([text], [span], layers)[0])
 
     def vectors(
         self,
         texts: Sequence[str],
-        spans: Sequence[Span],
+        spans: Sequence[Span | str],
         layers: Layers = -1,
         *,
         bulk: bool = False,
@@ -69,17 +70,17 @@ class Encoder:
         """`vector` for each text and its span. A text that is given several times is read once."""
         if isinstance(texts, str) or len(texts) != len(spans):
             raise WordkinError("Give a list of texts, and a list with one (start, end) for each.")
-        texts, spans = list(texts), list(spans)
+        texts, located = list(texts), list(map(_checked, texts, spans))
         places: dict[str, list[int]] = {}
         for place, text in enumerate(texts):
             places.setdefault(text, []).append(place)
         numbers, groups = self.layer_numbers(layers), list(places.values())
-        grouped = [[_checked(texts[place], spans[place]) for place in group] for group in groups]
+        grouped = [[located[place] for place in group] for group in groups]
         vectors = np.full((len(texts), len(numbers), self.dim), np.nan, np.float32)
         for number, found in self.span_states(list(places), grouped, numbers, bulk=bulk, progress=progress):
             vectors[groups[number]] = found
         for place in np.flatnonzero(np.isnan(vectors[:, 0, 0]))[:1]:
-            start, end = spans[place]
+            start, end = located[place]
             raise WordkinError(f"{self.name} has no token for {texts[place][start:end]!r:.80}. Choose another span.")
         return vectors if layers is None or isinstance(layers, Iterable) else vectors[:, 0]
 
@@ -114,7 +115,7 @@ class Encoder:
         return token_states(self.network, texts, wanted, layers, bulk and self.bfloat16)
 
     def embed(
-        self, texts: Sequence[str], role: str = "text", *, bulk: bool = False, progress: Reporter = silent
+        self, texts: Iterable[str], role: str = "text", *, bulk: bool = False, progress: Reporter = silent
     ) -> Floats:
         """Each text's vector, of length 1, pooled as the model prescribes. A text with no tokens gets zeros.
 
@@ -122,6 +123,7 @@ class Encoder:
         """
         if isinstance(texts, str):
             raise WordkinError("Give a list of texts, even for one: [text].")
+        texts = list(texts)
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         vectors = np.zeros((len(rows), self.sentence_dim), np.float32)
         for start, split in self._split(list(rows), self.pooling.prompts.get(role, "")):
@@ -172,7 +174,12 @@ def is_readable(pieces: Pieces) -> bool:
     return bool(pieces.own and pieces.text.strip())
 
 
-def _checked(text: str, span: Span) -> Span:
+def _checked(text: str, span: Span | str) -> Span:
+    if isinstance(span, str):
+        found = find_word(text, [words]) if (words := WORDS.words(span)) else []
+        if len(found) != 1:
+            raise WordkinError(f"{span!r:.80} stands {len(found)} times in {text!r:.80}. Give a (start, end) instead.")
+        return found[0]
     start, end = span
     if not 0 <= start < end <= len(text):
         raise WordkinError(f"The span {start} to {end} is empty, or outside a text of {len(text):,} characters.")

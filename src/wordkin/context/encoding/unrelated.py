@@ -9,6 +9,7 @@ from wordkin import __version__
 from wordkin.cache import Entry
 from wordkin.context.encoding.pieces import Floats, Pieces
 from wordkin.context.encoding.pooling import unit
+from wordkin.context.encoding.threads import dot_products
 from wordkin.context.words import words_in
 
 # Written for this purpose: each on a subject of its own. They give some 30,000 pairs of words.
@@ -50,8 +51,8 @@ def word_cosine(texts: Sequence[Pieces], states: Sequence[Floats]) -> float:
             owners.append(number)
             words.append(word)
     apart = np.logical_and(*(groups[:, None] != groups for groups in map(np.array, (owners, words))))
-    directions = unit(np.array(vectors, ndmin=2))
-    return float((directions @ directions.T)[apart].mean(dtype=np.float64)) if apart.any() else float("nan")
+    directions = unit(np.array(vectors, np.float32, ndmin=2))
+    return float(dot_products(directions, directions)[apart].mean(dtype=np.float64)) if apart.any() else float("nan")
 
 
 def remembered(key: object, work_out: Callable[[], list[float]]) -> list[float]:

@@ -101,17 +101,17 @@ class Senses(Result):
 
     def _senses(self) -> Layout:
         sample = f", drawn from {self.found:,}" * (self.found > len(self.uses))
+        caution = " So few uses give only a rough grouping." * (len(self.uses) < FEW_USES)
         parts: Layout = [
             f"{self.word!r} has {counted(len(self.senses), 'sense')} in {counted(len(self.uses), 'use')}{sample}. "
-            f"Cosines are at layer {self.layer}, where unrelated words have {self.baseline:.3f}."
-            + " So few uses give only a rough grouping."
-            * (len(self.uses) < FEW_USES)
+            f"Cosines are at layer {self.layer}, where unrelated words have {self.baseline:.3f}.{caution}"
         ]
         for sense in self.senses:
             title = f"Sense {sense.number}: {sense.share:.0%}, {counted(sense.uses, 'use')}."
-            title += "" if sense.within is None else f" Cosine {sense.within:.3f} within it"
-            title += "" if sense.between is None else f", {sense.between:.3f} with the rest"
-            title += "." * (title[-1] != ".") + f" Often with: {', '.join(sense.keywords)}." * bool(sense.keywords)
+            cosines = {"within it": sense.within, "with the rest": sense.between}
+            if known := [f"{cosine:.3f} {where}" for where, cosine in cosines.items() if cosine is not None]:
+                title += f" Cosine {', '.join(known)}."
+            title += f" Often with: {', '.join(sense.keywords)}." * bool(sense.keywords)
             parts += [title, Grid([("", use.place(), excerpt(use.sentence, use.span)) for use in sense.typical])]
         return parts
 

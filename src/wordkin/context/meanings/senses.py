@@ -51,7 +51,7 @@ class EncodedSenses(Senses):
         encoder, given = self._encoder, []
         vectors = unit_length(encoder.vectors([text for text, _ in marked], [span for _, span in marked], None))
         for (text, span), vector in zip(marked, vectors[:, self.layer], strict=True):
-            cosines, sense = (self._vectors @ vector).clip(-1, 1), None
+            cosines, sense = np.einsum("ij,j->i", self._vectors, vector).clip(-1, 1), None
             distinct: dict[tuple[str, Span], Use] = {}
             for row in np.argsort(-cosines, kind="stable").tolist():
                 use = self.uses[row]

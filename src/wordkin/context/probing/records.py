@@ -83,7 +83,7 @@ class Probe(Result):
 
     def layout(self) -> Layout:
         left_out = f", after leaving out {counted(self.lines_left_out, 'line')} seen in training"
-        uses = [(w.word, w.occurrences, w.contexts, "too rare to judge" * w.too_rare) for w in self.words]
+        uses = [(w.word, w.occurrences, w.contexts or None, "too rare to judge" * w.too_rare) for w in self.words]
         chance, cells = self.chance, [cell for model in self.models for cell in model.cells]
         header = ("model", "layer", "rank", "inputs allowed", f"{self.base} alone", "cosine", "baseline")
         return [

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -122,10 +122,8 @@ def _build(
     original = firsts[inverse]
     missing = ~store.fill(keys, vectors)
     new = np.flatnonzero(missing & (original == np.arange(len(texts))))
-    embed, enough = _embedder(model)
-    for run in runs_of([len(texts[row]) for row in new], enough):
-        progress(Progress("embedding", run.start, len(new), "passages"))
-        vectors[new[run]] = found = embed([texts[row] for row in new[run]])
+    for run in runs_of([len(texts[row]) for row in new], _ENCODER_RUN if isinstance(model, Encoder) else _STATIC_RUN):
+        vectors[new[run]] = found = _embed(model, [texts[row] for row in new[run]], run.start, len(new), progress)
         if run.stop < len(new):
             store.keep_part(keys[new[run]], found)
     repeats = np.flatnonzero(missing & (original != np.arange(len(texts))))
@@ -135,7 +133,11 @@ def _build(
     return Index(arrays, len(new))
 
 
-def _embedder(model: Encoder | StaticModel) -> tuple[Callable[[list[str]], Floats], int]:
+def _embed(model: Encoder | StaticModel, texts: list[str], before: int, total: int, progress: Reporter) -> Floats:
+    def report(within: Progress) -> None:
+        progress(Progress("embedding", before + within.done, total, "passages"))
+
+    report(Progress(""))
     if isinstance(model, Encoder):
-        return lambda texts: model.embed(texts, "document", bulk=True), _ENCODER_RUN
-    return model.embed, _STATIC_RUN
+        return model.embed(texts, "document", bulk=True, progress=report)
+    return model.embed(texts)
