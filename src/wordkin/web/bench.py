@@ -109,5 +109,3 @@ def _warm_up(table: Table, report: Reporter) -> None:
     for each in (table, *table.runs):
         report(Progress(""))
         each.warm_up()
-    for word in table.contents.words.all[::20]:  # enough look-ups to bring on the index
-        table.contents.words.find(word)
