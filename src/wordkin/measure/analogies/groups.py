@@ -136,7 +136,7 @@ class Asked:
     """The questions that were asked, and the ways to group them."""
 
     def __init__(self, questions: Questions, chosen: NDArray[np.intp]) -> None:
-        self.category, self.pairs = questions.category[chosen], questions.shared_pairs()[chosen]
+        self.category, self.pairs = questions.category[chosen], questions.shared_pairs(chosen)
         self.starts = np.searchsorted(self.category, np.arange(len(questions.categories) + 1))
         self._categories, self._sizes = questions.categories, np.bincount(questions.category)
         self.overall = self._select("all", None, list(range(len(self._categories))))

@@ -19,7 +19,9 @@ class Match:
         having, first = np.unique(pairs[known], return_index=True)
         self._first_answer = np.full(len(questions.pairs), UNKNOWN, np.int32)
         self._first_answer[having] = self.labels[words[known][first]]
-        self.answerable = (self.words(np.arange(len(questions))) != UNKNOWN).all(axis=0)
+        as_example = (self._source != UNKNOWN) & (self._target != UNKNOWN)
+        as_asked = (self._source != UNKNOWN) & (self._first_answer != UNKNOWN)
+        self.answerable = as_example[questions.example] & as_asked[questions.asked]
 
     def words(self, chosen: NDArray[np.intp]) -> NDArray[np.int32]:
         """Four rows: a, a′, b and b′, which is the first answer that the table has."""

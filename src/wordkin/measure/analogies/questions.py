@@ -68,11 +68,11 @@ class Questions:
         positions, places = spread(self._starts[pairs] + 1, self._sizes[pairs] - 1)
         return positions, self._members[places]
 
-    def shared_pairs(self) -> NDArray[np.int64]:
-        """Each question's two pairs, where good : better and better : good count as the same one."""
+    def shared_pairs(self, chosen: Numbers) -> NDArray[np.int64]:
+        """Each chosen question's two pairs, where good : better and better : good count as the same one."""
         low, high = np.sort([self.source, self.target], axis=0).astype(np.int64)
         keys = low * len(self.words) + high
-        return np.column_stack([keys[self.example], keys[self.asked]])
+        return np.column_stack([keys[self.example[chosen]], keys[self.asked[chosen]]])
 
 
 def _size(category: Category) -> int:
