@@ -208,6 +208,7 @@ def test_words_of_one_side_are_named():
         (["then.txt", "now.txt"], {"document": "file"}, "Too little to compare.* 1 document,"),
         ([[f"{side}{n} {side}{n % 100 + 1}" for n in range(1, 101)] * 10 for side in "ab"], {}, "in one language"),
         (["then.txt", "now.txt"], {"controls": 1}, "--controls must be from 2"),
+        (["then.txt", "now.txt"], {"runs": 3}, "no runs.*controls=N"),
         (["then.txt", "now.txt"], {"toward": "mill"}, "--words"),
         (["then.txt", "now.txt"], {"words": "banc"}, "Did you mean 'bank'"),
         (["then.txt", "now.txt"], {"span": 10}, "goes with --by"),

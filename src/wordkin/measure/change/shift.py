@@ -48,9 +48,12 @@ def shift(
 ) -> Shift | Courses:
     """Rank the words whose use differs between two groups of text, or follow `words` across any number of groups.
 
-    The groups are the corpora, each as `train` takes it; or a dict from name to corpus; or the values of the field
-    `by`. The keywords are the command's options, and `options` takes those of `train` about reading and settings.
+    The groups are the corpora, each as `train` takes it; or a dict from name to corpus; or what one folder holds;
+    or the values of the field `by`. The keywords are the command's options, and `options` takes those of `train`
+    about reading and settings.
     """
+    if "runs" in options:
+        raise WordkinError("shift takes no runs: it measures chance by dealing the documents again. Set controls=N.")
     reading, given = sort_options(options, shift)
     settings, most_threads, threads = choose_settings(**given), threads, usable_threads(threads)
     check_device(settings.device, cluster)
