@@ -104,12 +104,12 @@ def _choices(within: str | None) -> int | list[str] | None:
     if "," in within and not file_of(within):
         return read_words(within, "--within")
     blocks, lines, size = [], 0, 0
-    for block in read_blocks(Source(expanded(within))):
+    for block in read_blocks(source := Source(expanded(within))):
         blocks.append(block)
         lines, size = lines + block.count("\n"), size + len(block)
         if lines > MOST_CHOICES or size > MOST_CHARACTERS:
             raise WordkinError(
-                f"{within} is too long for --within, which takes {MOST_CHOICES:,} lines and {MOST_CHARACTERS:,} "
+                f"{source} is too long for --within, which takes {MOST_CHOICES:,} lines and {MOST_CHARACTERS:,} "
                 "characters. Give a list of words, one on each line."
             )
     # Each line is one token as it stands, since a tokenizer's may hold commas and spaces.
