@@ -53,7 +53,7 @@ export default function neighbours(page) {
     state[key] = other;
     markChosen(list.element, other);
     if (!other) return output.hint(hint);
-    if (!corpusName()) return output.hint(["To quote lines, the workbench needs the text too. Start it with: ", h("code", "wordkin serve MODEL --corpus FILES")]);
+    if (!corpusName()) return output.hint(["To quote lines, the workbench needs the text too. Choose one under “Lines from”, or start it with: ", h("code", "wordkin serve MODEL --corpus FILES")]);
     const answer = await output.ask("evidence", { model: model.value, corpus: corpusName(), word: about[key], other });
     if (!answer) return;
     output.show(h(".evidence", { tabindex: 0, role: "region", "aria-label": "Evidence" }, evidenceOf(answer),
