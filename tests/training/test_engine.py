@@ -9,7 +9,8 @@ from wordkin.training.word2vec.sampling import keep_chances, noise_table, noise_
 
 @pytest.mark.parametrize("method", ["skipgram", "cbow", "subword"])
 @pytest.mark.parametrize(("options", "span", "rate"), CASES)
-def test_rounds_match_the_plain_twin(method, options, span, rate):
+def test_rounds_match_the_plain_twin(method, options, span, rate, monkeypatch):
+    monkeypatch.setattr("wordkin.training.word2vec.ngrams._ENOUGH_UPDATES", 2000)  # which only some n-grams exceed
     ngrams = {"min_n": 2, "buckets": 60} if method == "subword" else {}
     assert_matches_twin(span, rate, 0.02, method=method, **options, **ngrams)  # gradients travel with eight bits
 

@@ -59,6 +59,14 @@ def chunk_gradients(method, table, objective, space, chunk, centres, by_block):
             objective.members.rows[slice(*objective.members.bounds[word : word + 2])] if method == "subword" else [word]
         )
 
+    def rows_taught(position):
+        """A common n-gram gets the gradient only if the token is lucky."""
+        own, *ngrams = rows_of(ids[position])
+        luck = scramble(sampler.keep_key, ~chunk)
+        for earlier, _ in centres if ngrams else ():
+            luck = scramble(luck, 1) if earlier < position and passes(sampler, sampler.learn, earlier) else luck
+        return [own, *(row for row in ngrams if luck >> 32 < chances(objective.members.learn, row - 2 * words - 1))]
+
     def add(row, occurrence, gradient, place=0):
         """An occurrence is a position in the corpus, or (block, place) for a negative."""
         if row == 2 * words or (
@@ -87,7 +95,7 @@ def chunk_gradients(method, table, objective, space, chunk, centres, by_block):
                     pull = pull + weight * (label - chance) * table[words + word]
                     add(words + word, occurrence, weight * (label - chance) * hidden)
                 for position in inputs:
-                    for place, row in enumerate(rows_of(ids[position])):
+                    for place, row in enumerate(rows_taught(position)):
                         add(row, position, pull / len(inputs), place)
                 predictions += 1
     return gradients, loss, predictions

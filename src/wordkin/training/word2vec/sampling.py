@@ -105,7 +105,7 @@ def _fill_alias_table(shares: NDArray[np.float64], queue: NDArray[np.int64], tab
 
 
 @inline
-def _chances(table: NDArray[np.uint64], word: int) -> np.uint64:
+def chances_of(table: NDArray[np.uint64], word: int) -> np.uint64:
     return table[min(np.uint64(np.uint32(word)), np.uint64(len(table) - 1))]  # type: ignore[no-any-return]
 
 
@@ -116,13 +116,13 @@ def draw_negative(sampler: Sampler, position: int) -> tuple[int, bool]:
     column = ((bits >> _HIGH) * np.uint64(len(sampler.noise))) >> _HIGH
     other = sampler.noise[column, 1]
     word = int(np.uint32(column) if (bits & _LOW) < sampler.noise[column, 0] else other)
-    luck = ((scramble(bits, 1) >> _HIGH) * _chances(sampler.keep, word)) >> _HIGH
-    return word, bool(luck < _chances(sampler.learn, word))
+    luck = ((scramble(bits, 1) >> _HIGH) * chances_of(sampler.keep, word)) >> _HIGH
+    return word, bool(luck < chances_of(sampler.learn, word))
 
 
 @inline
 def _passes(sampler: Sampler, table: NDArray[np.uint64], position: int | np.uint64) -> bool:
-    return bool((scramble(sampler.keep_key, position) >> _HIGH) < _chances(table, sampler.ids[position]))
+    return bool((scramble(sampler.keep_key, position) >> _HIGH) < chances_of(table, sampler.ids[position]))
 
 
 @inline

@@ -1,23 +1,24 @@
 """Subword skip-gram, as in fastText: a word's input is the mean of its own row and its n-grams' rows, and
-each of those rows gets the whole gradient."""
+each of those rows gets the whole gradient. The commonest n-grams get it only now and then."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordkin.simd.hashing import scramble
 from wordkin.simd.jit import inline, keep_loops_rolled, kernel, part
 from wordkin.simd.memory import prefetch
 from wordkin.training.engine.sums import NO_RUN, Batch, plan_sum, write_sums
 from wordkin.training.engine.update import Gradients, Weights, repeat_gradient
 from wordkin.training.word2vec import negatives
 from wordkin.training.word2vec.negatives import Workspace
-from wordkin.training.word2vec.sampling import Sampler
+from wordkin.training.word2vec.sampling import Sampler, chances_of
 from wordkin.training.word2vec.skipgram import pair_gradients
 
 
 class Members(NamedTuple):
-    """Word i is made of rows[bounds[i] : bounds[i + 1]], its own first."""
+    """Word i is made of rows[bounds[i] : bounds[i + 1]], its own first and its commonest n-gram last."""
 
     bounds: NDArray[np.int64]
     rows: NDArray[np.int32]
@@ -25,6 +26,9 @@ class Members(NamedTuple):
     """Where each of `rows` starts in the table."""
     shares: NDArray[np.float32]
     """One over each word's number of rows."""
+    first_row: int
+    learn: NDArray[np.uint64]
+    """For the n-grams' rows, from `first_row` on, the chances out of 2^32 that a gradient reaches them."""
 
 
 @part
@@ -64,11 +68,14 @@ class Subword(NamedTuple):
             space.inputs[i] = space.own_rows[i - first]
             compose(weights, members, space.batch, words[i], space.inputs[i])
         written, loss, predictions = pair_gradients(weights, space, (first, last, end, radius), gradients, entry)
-        free = written
+        free, key = written, scramble(objective.sampler.keep_key, ~chunk)
         for source in range(entry, written):
             word = gradients.rows[source]
             if word < space.vocabulary:
+                luck, key = key >> np.uint64(32), scramble(key, 1)
                 for row in members.rows[members.bounds[word] + 1 : members.bounds[word + 1]]:
+                    if luck >= chances_of(members.learn, row - members.first_row):
+                        break
                     free = repeat_gradient(gradients, source, free, row)
         return free, loss, predictions
 

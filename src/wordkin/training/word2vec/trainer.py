@@ -50,7 +50,7 @@ class Word2VecTrainer:
         self._corpus, self._holdout, self._plan, self._words = corpus, holdout, plan, len(corpus.words)
         self._ngrams = None
         if settings.method == "subword":
-            self._ngrams = Ngrams.of(corpus.words, settings, 2 * self._words + 1, row_stride(settings.dim))
+            self._ngrams = Ngrams.of(corpus.words, settings, plan.updates, row_stride(settings.dim))
         past_counts = np.zeros(self._words) if earlier is None else earlier.counts_of(corpus.words)
         self._new_words = int(np.count_nonzero(past_counts == 0))
         own_threads = min(threads, plan.chunks_in_round, MOST_THREADS) if settings.device == "cpu" else 1
@@ -143,8 +143,8 @@ class Word2VecTrainer:
         word_paces, ngrams = paces(plan.updates + past_updates), np.zeros(0)
         input_paces = word_paces
         if self._ngrams:  # a word's rows all move together, as in fastText
-            input_paces, ngrams = np.ones(words, np.float32), self._ngrams.totals(plan.updates)
-        pace = np.concatenate([input_paces, word_paces, np.ones(1 + len(ngrams))], dtype=np.float32)
+            input_paces, ngrams = np.ones(words, np.float32), self._ngrams.updates
+        pace = np.concatenate([input_paces, word_paces, [1], self._ngrams.pace if self._ngrams else []], dtype=np.float32)
         pace[2 * words] = _MEAN_FOLLOWS / (settings.rate * plan.chunks_in_round * -(-plan.span // BLOCK))
         floats = (2 * len(pace) + plan.chunks_in_round * capacity) * stride + 2 * threads * own_scores
         remedy = "Lower --dim or --window, or raise --min-count."
