@@ -62,3 +62,15 @@ def test_it_stays_on_loopback_and_leaves_nothing_running(tmp_path, shakespeare_t
     assert all(address.is_loopback for address in addresses), addresses
     wordkin.encode("a.txt", "b.corpus")
     assert Path("a.corpus").read_bytes() == Path("b.corpus").read_bytes()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_nothing_outlives_a_program_that_is_killed():
+    program = "import os, wordkin.training.cluster.joining as j\nwith j.joined('local', 1): os.kill(os.getpid(), 9)"
+    with tempfile.TemporaryDirectory() as mark:
+        own = {"RAY_TMPDIR": mark, "RAY_AUTH_TOKEN": secrets.token_hex(), "SPT_NOENV": "1"}
+        assert subprocess.run([sys.executable, "-c", program], env=os.environ | own, check=False).returncode == -9
+        for _ in range(100):
+            if processes_with(mark):
+                time.sleep(0.1)
+        assert processes_with(mark) == []

@@ -10,13 +10,17 @@ from types import ModuleType
 from unittest import mock
 
 from wordkin.errors import WordkinError
+from wordkin.scratch import require_scratch
+from wordkin.training.cluster.strays import Strays
 
 LOCAL = "local"
 _ADDRESS = re.compile(r"(?:\[(?P<six>[0-9a-fA-F:]+)\]|(?P<host>[\w.-]+)):(?P<port>\d{4,5})", re.ASCII)
 _CONNECT_SECONDS = 10
+_ROOM_FOR_LOGS = 5_000_000  # bytes; on a full disk, Ray takes half a minute to fail, and does not say why
 _ENVIRONMENT = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_IGNORE_UNHANDLED_ERRORS": "1",  # those of an exchange that is done again
+    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # which prints a stack dump when the command is told to stop
     # On every system, this makes a new node listen on loopback only. Otherwise each process of Ray looks for its
     # own address by opening a socket towards a public name server.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -54,19 +58,24 @@ def joined(address: str, cores: int) -> Iterator[ModuleType]:
             return
         # Looking for a TPU would also ask a metadata address.
         own = {"num_cpus": cores, "num_gpus": 0, "resources": {"TPU": 0}, "include_dashboard": False}
-        if address != LOCAL:
+        if address == LOCAL:
+            require_scratch(_ROOM_FOR_LOGS, "Starting a cluster")
+        else:
             _check_reachable(address)
+        strays = Strays(ray)
         try:
             try:
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own if address == LOCAL else {})
-            except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            except Exception as error:  # Ray raises that very class too
                 remedy = "" if address == LOCAL else " Run wordkin on one of the cluster's machines."
                 raise WordkinError(
                     f"Cannot use the Ray cluster ({address}): {error.__cause__ or error}{remedy}"
                 ) from error
+            strays.end_with_this_process()
             yield ray
         finally:
-            ray.shutdown()
+            with strays.ended_after():
+                ray.shutdown()
 
 
 def _check_reachable(address: str) -> None:
