@@ -144,7 +144,9 @@ class Word2VecTrainer:
         input_paces = word_paces
         if self._ngrams:  # a word's rows all move together, as in fastText
             input_paces, ngrams = np.ones(words, np.float32), self._ngrams.updates
-        pace = np.concatenate([input_paces, word_paces, [1], self._ngrams.pace if self._ngrams else []], dtype=np.float32)
+        pace = np.concatenate(
+            [input_paces, word_paces, [1], self._ngrams.pace if self._ngrams else []], dtype=np.float32
+        )
         pace[2 * words] = _MEAN_FOLLOWS / (settings.rate * plan.chunks_in_round * -(-plan.span // BLOCK))
         floats = (2 * len(pace) + plan.chunks_in_round * capacity) * stride + 2 * threads * own_scores
         remedy = "Lower --dim or --window, or raise --min-count."
