@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from context_support import MINILM, encoder, invoke
+from support import DATA
 
 import wordkin
 
@@ -32,5 +33,12 @@ def test_the_command_writes_ordinary_tables(tmp_path, monkeypatch):
     invoke(monkeypatch, *arguments, "out.wordkin", "--layer", "0,-1")
     assert sorted(path.name for path in tmp_path.glob("out*")) == ["out.layer0.wordkin", "out.layer6.wordkin"]
     assert wordkin.load("out.layer0.wordkin").nearest("cat")[0].word == "dog"
+    told = invoke(monkeypatch, "info", "out.layer6.wordkin")
+    assert f"hf:{MINILM}, digest {encoder(MINILM).digest[:12]}" in told and "--layer 6 --contexts 50" in told
     with pytest.raises(wordkin.WordkinError, match="also an input"):
         invoke(monkeypatch, *arguments, "text.txt")
+
+
+def test_a_stored_table_still_says_what_it_was_distilled_from():
+    made = wordkin.load(DATA / "format-1-distilled.wordkin").subset(1).info().distilled
+    assert (made.model, made.layer, made.contexts, made.min_count, made.seed) == ("tiny", 2, 50, 5, 1)

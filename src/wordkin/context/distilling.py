@@ -3,6 +3,7 @@
 import collections
 import itertools
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from wordkin.context.encoding.loading import Model, as_encoder
 from wordkin.context.encoding.pooling import unit as unit_length
 from wordkin.context.words import split_sentences
 from wordkin.errors import WordkinError, counted, listed, note
+from wordkin.hub import PREFIX
 from wordkin.progress import Progress, Reporter, silent
 from wordkin.table.contents import Contents
 from wordkin.table.matrix import Matrix
+from wordkin.table.origin import Distillation
 from wordkin.table.queries import at_least_one
 from wordkin.table.table import Table
 from wordkin.table.words import ListedWords
@@ -88,10 +91,12 @@ def distill_layers(
     if lost := [repr(word) for word in itertools.compress(found.words, ~kept)]:
         note(f"Left out {counted(len(lost), 'word')} that the model has no token for: {listed(lost)}.")
     names = ListedWords(itertools.compress(found.words, kept))
-    return {
-        layer: Table.from_contents(Contents(names, Matrix(vectors[kept]), found.found[kept], splitter=splitter))
-        for layer, vectors in zip(numbers, averages.vectors, strict=True)
-    }
+    source, tables = encoder.name if encoder.name.startswith(PREFIX) else Path(encoder.name).resolve().name, {}
+    for layer, vectors in zip(numbers, averages.vectors, strict=True):
+        made = Distillation(source, encoder.digest, layer, contexts, min_count, int(seed))
+        contents = Contents(names, Matrix(vectors[kept]), found.found[kept], splitter=splitter, distilled=made)
+        tables[layer] = Table.from_contents(contents)
+    return tables
 
 
 def table_baseline(table: Table) -> float:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from wordkin.errors import WordkinError
 from wordkin.table.matrix import Matrix
-from wordkin.table.origin import Origin
+from wordkin.table.origin import Distillation, Origin
 from wordkin.table.runs import Runs
 from wordkin.table.subwords import Subwords
 from wordkin.table.words import ChosenWords, ListedWords, Words
@@ -31,6 +31,7 @@ class Contents:
     """Rows for character n-grams. `vectors` already has them averaged in; they serve unseen words."""
     phrases: Phrases | None = None
     runs: Runs | None = None
+    distilled: Distillation | None = None
     format: str | None = None
     """The kind of file that this was read from, unless it was a .wordkin file."""
     oddities: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from wordkin.errors import counted, listed
 from wordkin.results import Grid, Layout, Records, Result
 from wordkin.table.answers import table_size
 from wordkin.table.contents import Contents
-from wordkin.table.origin import Origin
+from wordkin.table.origin import Distillation, Origin
 from wordkin.table.runs import Resampling
 from wordkin.text.splitting import Splitter
 
@@ -35,6 +35,7 @@ class Info(Result):
     oddities: tuple[str, ...]
     runs: int
     resampling: Resampling | None
+    distilled: Distillation | None
 
     def layout(self) -> Layout:
         held = {
@@ -54,6 +55,9 @@ class Info(Result):
             *[("phrases", listed(self.phrases))] * bool(self.phrases),
             *(("odd", oddity) for oddity in self.oddities),
         ]
+        if made := self.distilled:
+            options = f"--layer {made.layer} --contexts {made.contexts} --min-count {made.min_count} --seed {made.seed}"
+            facts += [("distilled from", f"{made.model}, digest {made.digest:.12}"), ("settings", options)]
         if self.training is None:
             return [Grid(facts)]
         runs = _stability(self.resampling) if self.resampling else []
@@ -85,6 +89,7 @@ def describe(contents: Contents) -> Info:
         oddities=oddities,
         runs=len(contents.runs.replicas) if contents.runs else 0,
         resampling=contents.runs.resampling if contents.runs else None,
+        distilled=contents.distilled,
     )
 
 

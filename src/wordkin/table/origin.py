@@ -1,4 +1,4 @@
-"""How a table was trained."""
+"""How a table was made."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -17,6 +17,20 @@ class Growth:
     words_added: int
     words_left_out: int
     """New words below the minimum count."""
+
+
+@dataclass(frozen=True)
+class Distillation:
+    """How a transformer's vectors were averaged into a table."""
+
+    model: str
+    """Its hf: name, or its own without the folders above it."""
+    digest: str
+    """Of the model's files."""
+    layer: int
+    contexts: int
+    min_count: int
+    seed: int
 
 
 @dataclass(frozen=True)

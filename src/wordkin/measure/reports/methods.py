@@ -34,6 +34,11 @@ def describe_table(table: Table) -> str:
     made = f"The analysis used wordkin {__version__}."
     if origin is None:
         size = f"{counted(len(table), 'word')} in {counted(table.dim, 'dimension')}"
+        if source := contents.distilled:
+            return (
+                f"{made} The vectors, {size}, are each word's mean over up to {counted(source.contexts, 'occurrence')} "
+                f"(seed {source.seed}) at layer {source.layer} of {source.model} (digest {source.digest})."
+            )
         return f"{made} The vectors, {size}, came with no record of their training settings, seed or corpus."
     tokens = "the pieces of a subword tokenizer" if contents.tokenizer else contents.splitter.describe()
     sentences = [made, describe_training(origin.settings), describe_corpus(origin.corpus), f"Tokens were {tokens}."]

@@ -15,7 +15,7 @@ from wordkin.output import PathLike
 from wordkin.results import plain
 from wordkin.table.contents import Contents
 from wordkin.table.matrix import StoredMatrix, block_count, checksums
-from wordkin.table.origin import Growth, Origin
+from wordkin.table.origin import Distillation, Growth, Origin
 from wordkin.table.runs import Band, Replica, Resampling, Runs
 from wordkin.table.subwords import Subwords
 from wordkin.table.words import PackedWords
@@ -43,7 +43,7 @@ _TENSORS = {
     "runs.N.vectors": "F32",
 }
 _RUN_NUMBER = re.compile(r"(?<=^runs\.)\d+")
-_KEYS = ("version", "splitter", "training", "subwords", "runs")
+_KEYS = ("version", "splitter", "training", "subwords", "runs", "distilled")
 _SUBWORD_KEYS = ("min_n", "max_n", "buckets")
 
 
@@ -60,6 +60,8 @@ def write(contents: Contents, path: PathLike) -> None:
     if contents.contexts is not None:
         tensors["contexts"] = contents.contexts.whole()
     about = {"version": VERSION, "splitter": plain(contents.splitter), "training": plain(contents.origin)}
+    if contents.distilled is not None:
+        about["distilled"] = plain(contents.distilled)
     if contents.tokenizer is not None:
         tensors["tokenizer"] = np.frombuffer(contents.tokenizer.encode(), np.uint8)
     if contents.phrases is not None:
@@ -124,6 +126,7 @@ def _unknown_parts(about: dict[str, Any], header: dict[str, Any]) -> list[str]:
         (training.get("corpus", ()), fields(Account)),
         (training.get("growth") or (), fields(Growth)),
         (about.get("subwords", ()), _SUBWORD_KEYS),
+        (about.get("distilled", ()), fields(Distillation)),
         (about.get("runs", ()), fields(Resampling)),
         *((band, fields(Band)) for band in about.get("runs", {}).get("stability", ())),
     ]
@@ -170,6 +173,7 @@ def _contents(about: dict[str, Any], tensors: dict[str, NDArray[Any]], damage: s
         tokenizer=checked("tokenizer").tobytes().decode() if "tokenizer" in tensors else None,
         subwords=subwords,
         runs=runs,
+        distilled=Distillation(**about["distilled"]) if "distilled" in about else None,
     )
 
 
