@@ -1,6 +1,7 @@
 """Writing files so that a crash, a full disk or Ctrl-C leaves the earlier file whole."""
 
 import contextlib
+import math
 import os
 import shutil
 import sys
@@ -13,6 +14,7 @@ from wordkin.errors import WordkinError
 PathLike = str | os.PathLike[str]
 
 _DRAFTS = ".wordkin-*.part"
+_TEMPORARY = "wordkin-temporary-"
 _ABANDONED_AFTER = 86_400  # seconds, where no lock can tell
 _MODEL_PARTS = (".safetensors", ".json")
 
@@ -35,6 +37,16 @@ def replacing(path: PathLike) -> Iterator[Path]:
         else:
             draft.chmod(mode)  # some libraries write through a private file of their own
         draft.replace(target)
+
+
+@contextlib.contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """Private, and deleted afterwards. If this process is killed, the next call deletes it, where a lock can tell."""
+    import tempfile
+
+    _clear_abandoned(Path(tempfile.gettempdir()).glob(f"{_TEMPORARY}*"), math.inf)
+    with tempfile.TemporaryDirectory(prefix=_TEMPORARY, ignore_cleanup_errors=True) as folder, _claimed(Path(folder)):
+        yield Path(folder)
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -67,7 +79,7 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
             raise WordkinError(f"Cannot write {path}: the folder {Path(path).parent} does not exist. Create it first.")
         if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask
             raise WordkinError(f"{path} is read-only. Choose another name, or delete it first.")
-        _clear_abandoned(target.parent)
+        _clear_abandoned(target.parent.glob(_DRAFTS), _ABANDONED_AFTER)
         folder.mkdir(0o777 if sys.platform == "win32" else 0o700)  # on Windows the file would keep its folder's rights
         with _claimed(folder):
             (folder / "draft").touch()
@@ -78,11 +90,11 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _clear_abandoned(parent: Path) -> None:
+def _clear_abandoned(folders: Iterable[Path], after: float) -> None:
     """Remove what a killed process left. A writer claims its folder before putting anything in it."""
-    for folder in parent.glob(_DRAFTS):
+    for folder in folders:
         with contextlib.suppress(OSError):
-            is_old = time.time() - folder.stat().st_mtime > _ABANDONED_AFTER
+            is_old = time.time() - folder.stat().st_mtime > after
             if is_old or any(folder.iterdir()):
                 with _claimed(folder) as is_free:
                     if is_old if is_free is None else is_free:

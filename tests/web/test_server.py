@@ -79,6 +79,20 @@ def test_an_upload_meets_a_full_disk_and_then_ctrl_c(start_workbench, offered, t
     assert list(scratch.iterdir()) == []
 
 
+@on_linux
+def test_the_next_start_deletes_a_killed_servers_files_and_no_others(start_workbench, offered, tmp_path):
+    def start_and_drop(name):
+        server = start_workbench(offered / "odd.txt", env={"TMPDIR": str(tmp_path)})
+        server.json("POST", f"/api/upload?name={name}", b"some text")
+        return server.process
+
+    start_and_drop("running.txt")
+    (killed := start_and_drop("killed.txt")).kill()
+    killed.wait()
+    start_and_drop("next.txt")
+    assert sorted(path.name for path in tmp_path.rglob("*.txt")) == ["next.txt", "running.txt"]
+
+
 def test_only_what_was_offered_is_opened(workbench, offered, shakespeare_file):
     for model in str(shakespeare_file), "./plays.wordkin", "hf:someone/something":
         assert "not on offer" in workbench.ask("neighbours/near", model=model, word="king", k=3)["error"]["message"]

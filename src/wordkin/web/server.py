@@ -5,15 +5,14 @@ import logging
 import os
 import signal
 import socket
-import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import uvicorn
 
 from wordkin.errors import WordkinError, note
+from wordkin.output import temporary_folder
 from wordkin.web import accounts, offers
 from wordkin.web.app import make_app
 from wordkin.web.bench import Bench
@@ -35,11 +34,11 @@ def serve(
     was_working = False
     with (
         listen(port) as listener,
-        tempfile.TemporaryDirectory(prefix="wordkin-", ignore_cleanup_errors=True) as folder,
+        temporary_folder() as folder,
         contextlib.suppress(KeyboardInterrupt),
     ):
         _stop_as_for_ctrl_c()
-        bench, checks_accounts = Bench(*named, Path(folder)), accounts.can_tell(listener)
+        bench, checks_accounts = Bench(*named, folder), accounts.can_tell(listener)
         config = uvicorn.Config(
             Guard(make_app(bench, find_views()), checks_accounts), log_level="warning", lifespan="off", ws="none",
             proxy_headers=False, server_header=False, timeout_keep_alive=60, timeout_graceful_shutdown=0,
