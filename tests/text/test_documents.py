@@ -71,7 +71,6 @@ def test_a_record_is_placed_at_its_first_line(tmp_path, name, content, lines):
     corpus, documents = documents_of(path, "year", field="text")
     assert [line for _, line in places(corpus)] == lines
     assert documents.of_line.tolist() == [0, 0, 1]
-    assert documents.values("year") == ["1990", "1992"]
     with pytest.raises(WordkinError, match=r"line \d: there is no field 'party' to group records by.*'year'"):
         documents_of(path, "party", field="text")
 

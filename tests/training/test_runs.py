@@ -167,7 +167,10 @@ def test_a_few_files_are_not_passed_off_as_many(speeches, tmp_path):
 
 def test_the_command_groups_records_by_a_field(speeches, tmp_path):
     path, model = tmp_path / "a.jsonl", str(tmp_path / "m.wordkin")
-    path.write_text("\n".join(json.dumps({"text": text, "act": i // 20}) for i, text in enumerate(speeches[:400])))
+    acts = [i // 20 if i % 2 else float(i // 20) for i in range(400)]  # 7.0 is 7, as pandas saves it
+    path.write_text(
+        "\n".join(json.dumps({"text": text, "act": act}) for act, text in zip(acts, speeches, strict=False))
+    )
     arguments = [
         "train",
         str(path),

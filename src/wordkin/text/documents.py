@@ -1,6 +1,8 @@
 """The documents of a corpus: the units that are resampled, dealt between sides and counted as separate evidence."""
 
 import functools
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,6 +18,7 @@ from wordkin.text.reading import Reading
 Numbers = NDArray[np.int64]
 
 UNITS = ("file", "section", "line")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]00?")  # as a spreadsheet or pandas saves a year
 _MEANINGS = {
     "file": "a file",
     "record": "a record",
@@ -53,12 +56,6 @@ class Documents:
 
     def place(self, document: int) -> str:
         return self.lines.place(int(self.first_lines[document]))
-
-    def values(self, field: str) -> list[str]:
-        """Each document's value of one of the outline's fields, from its first record."""
-        outline = self.lines.outline
-        column = [values[outline.fields.index(field)] for values in outline.values]
-        return [column[i] for i in outline.parts[self.lines.parts(self.first_lines), VALUES].tolist()]
 
     def about_copies(self) -> str | None:
         if not len(self.copies):
@@ -123,13 +120,19 @@ def subset(corpus: Corpus, documents: Documents, chosen: Numbers, min_count: int
     return recount(blocks(), corpus.words, corpus.splitter, min_count)
 
 
+def label(value: str) -> str:
+    """One spelling for values that look or mean the same."""
+    value = unicodedata.normalize("NFC", " ".join(value.split()))
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(value)) else value
+
+
 def _groupings(lines: Lines, document: str) -> Iterator[tuple[str, Numbers]]:
     """The ways to group lines that `document` allows, largest first. Lines with one key make one document."""
     outline, parts = lines.outline, lines.parts()
     if document in outline.fields:
         numbers: dict[str, int] = {"": -1}
         column = outline.fields.index(document)
-        keys = np.array([numbers.setdefault(values[column], len(numbers)) for values in outline.values])
+        keys = np.array([numbers.setdefault(label(values[column]), len(numbers)) for values in outline.values])
         keys = keys[outline.parts[parts, VALUES]]
         yield f"all records with one value of {document!r}", np.where(keys < 0, -1 - parts, keys)  # no value: alone
         return

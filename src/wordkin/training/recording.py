@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.errors import WordkinError
+from wordkin.errors import WordkinError, counted
 from wordkin.machine import require_memory
 from wordkin.progress import Progress, Reporter, silent
 from wordkin.simd.jit import announce_compiling
@@ -26,6 +26,9 @@ class Recording:
     vectors: NDArray[np.float32]
     """With shape (epochs + 1, words, dim). The first table is the random start, and the last is what `train` gives."""
     losses: tuple[float, ...]
+
+    def __repr__(self) -> str:
+        return f"<Recording of {counted(len(self.words), 'word')} over {counted(len(self.losses), 'epoch')}>"
 
 
 def record_training(text: Text, *, progress: Reporter = silent, **options: Any) -> Recording:

@@ -3,7 +3,6 @@
 import dataclasses
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from wordkin.measure.change.contexts import FEWEST_DOCUMENTS
 from wordkin.measure.change.procrustes import Numbers
 from wordkin.simd.hashing import draws
 from wordkin.text.corpus import Corpus
-from wordkin.text.documents import Documents, find_documents, outline_for
+from wordkin.text.documents import Documents, find_documents, label, outline_for
 from wordkin.text.outline import FILE, VALUES, Lines
 from wordkin.text.paths import Source
 from wordkin.text.reading import Reading, Text, files_of, read_items
@@ -25,7 +24,6 @@ from wordkin.training.preparing import Preparer
 
 MOST_GROUPS = 1000
 _LEADING_NUMBER = re.compile(r"(?!\d\d?[-/. ]+\w+[-/., ]+\d|\d+[, ]\d{3})-?\d{1,18}(?!\d)")  # not 1/5/1990, nor 1,990
-_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]00?")  # as a spreadsheet or pandas saves a year
 _SHORTEST_REPRINT = 30  # words. Shorter documents, such as queries, come again because people say them again.
 
 
@@ -146,7 +144,7 @@ def _names(corpora: Sequence[Text]) -> list[str]:
 
 def _by_field(lines: Lines, field: str, span: int | None) -> tuple[list[str], Numbers]:
     outline = lines.outline
-    values = [_label(values[outline.fields.index(field)]) for values in outline.values]
+    values = [label(values[outline.fields.index(field)]) for values in outline.values]
     of_line = outline.parts[lines.parts(), VALUES]
     if span:
         for number in np.unique(of_line).tolist():
@@ -171,12 +169,6 @@ def _by_field(lines: Lines, field: str, span: int | None) -> tuple[list[str], Nu
     return names, groups
 
 
-def _label(value: str) -> str:
-    """One spelling for values that look or mean the same."""
-    value = unicodedata.normalize("NFC", " ".join(value.split()))
-    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(value)) else value
-
-
 def are_numbered(names: Iterable[str]) -> bool:
     """Like years or volumes, which have an order of their own."""
     return all(re.search(r"\d", name) for name in names)
@@ -189,8 +181,8 @@ def _natural(name: str) -> tuple[list[str | int], str]:
 
 
 def _only(names: list[str], of_line: Numbers, wanted: Sequence[str]) -> tuple[list[str], Numbers]:
-    typed = {_label(name).replace("–", "-"): number for number, name in enumerate(names)}
-    chosen = list(dict.fromkeys(_label(str(name)).replace("–", "-") for name in wanted))
+    typed = {label(name).replace("–", "-"): number for number, name in enumerate(names)}
+    chosen = list(dict.fromkeys(label(str(name)).replace("–", "-") for name in wanted))
     if unknown := [repr(name) for name in chosen if name not in typed]:
         raise WordkinError(f"There is no group called {listed(unknown)}. The groups are {listed(names, 30)}.")
     numbers = np.full(len(names) + 1, -1)
