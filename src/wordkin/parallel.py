@@ -19,15 +19,22 @@ def in_order(work: Callable[[Item], Output], items: Iterable[Item], threads: int
 
 def in_background(work: Callable[[Item], Output], items: Iterable[Item], threads: int) -> Iterator[Output]:
     """Like `in_order`, but the caller's thread only makes the items. One thread works on them in their order."""
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
 
-    pool, running = ThreadPoolExecutor(threads), collections.deque[Future[Output]]()
+    pool = ThreadPoolExecutor(threads)
     try:
-        for item in items:
-            running.append(pool.submit(work, item))
-            if len(running) > 2 * max(threads, 2):
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        for job in taken_ahead((pool.submit(work, item) for item in items), 2 * max(threads, 2)):
+            yield job.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def taken_ahead(items: Iterable[Item], count: int) -> Iterator[Item]:
+    """Each item once `count` more have been taken. Where taking one starts a job, so many run meanwhile."""
+    held: collections.deque[Item] = collections.deque()
+    for item in items:
+        held.append(item)
+        if len(held) > count:
+            yield held.popleft()
+    while held:
+        yield held.popleft()

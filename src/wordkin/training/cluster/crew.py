@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.errors import note
+from wordkin.parallel import taken_ahead
 from wordkin.scratch import Mapped
 from wordkin.training.cluster.changes import Changes, Rows, combine
 from wordkin.training.cluster.session import MOST_RETRIES, Cluster
@@ -117,12 +118,9 @@ class Crew:
             member.shards.append(shard)
 
     def _send(self, shard: int, actor: Any) -> None:
-        sending: list[Any] = []
-        for block in deal(self._ids, shard, self._job.shards):
-            sending.append(actor.take.remote(block))
-            if len(sending) > 2:
-                self._ray.get(sending.pop(0))
-        self._ray.get([*sending, actor.end_shard.remote(shard)])
+        for sent in taken_ahead(map(actor.take.remote, deal(self._ids, shard, self._job.shards)), 2):
+            self._ray.get(sent)
+        self._ray.get(actor.end_shard.remote(shard))
 
     def _start(self, table: Rows, exchange: Exchange) -> None:
         sent, self._agreeing = self._ray.put(table), []

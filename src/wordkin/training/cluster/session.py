@@ -1,6 +1,5 @@
 """A Ray cluster as the rest of wordkin sees it: something that maps a function over items, in order."""
 
-import collections
 import contextlib
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +12,7 @@ import numpy as np
 from wordkin import __version__
 from wordkin.errors import WordkinError, collected_notes, note
 from wordkin.machine import usable_threads
+from wordkin.parallel import taken_ahead
 from wordkin.scratch import Mapped, Scratch
 from wordkin.text.corpus import Corpus
 
@@ -80,21 +80,11 @@ class Cluster:
         self, work: Callable[[Any], Output], items: Iterable[Any], cores: int, ahead: int
     ) -> Iterator[Output]:
         task = self.ray.remote(_run).options(num_cpus=cores, max_retries=MOST_RETRIES, scheduling_strategy="SPREAD")
-        running: collections.deque[Any] = collections.deque()
-
-        def finished() -> Output:
-            output: Output
-            output, notes = self.ray.get(running.popleft())
+        for job in taken_ahead((task.remote(work, item, __version__) for item in items), ahead - 1):
+            output, notes = self.ray.get(job)
             for message in notes:
                 note(message)
-            return output
-
-        for item in items:
-            running.append(task.remote(work, item, __version__))
-            if len(running) >= ahead:
-                yield finished()
-        while running:
-            yield finished()
+            yield output
 
 
 @contextlib.contextmanager
