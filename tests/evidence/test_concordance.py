@@ -100,6 +100,12 @@ def test_a_continued_model_matches_its_last_text(plays):
     assert "last trained" in wordkin.concordance(model, plays / "a.txt").mismatch(model)
 
 
+def test_a_line_of_rare_words_is_not_quoted_with_the_line_before(tmp_path):
+    (tmp_path / "posts.txt").write_text("".join(f"the cat sat\nrare{n} stranger{n}\n" for n in range(30)))
+    found = wordkin.concordance(small_model(tmp_path / "posts.txt"), tmp_path / "posts.txt").lines("cat")
+    assert {line.text for line in found.lines} == {"the cat sat"}
+
+
 def test_a_word_in_a_wrapped_paragraph_gets_its_own_line(tmp_path):
     paragraph = "the quick brown fox jumps over a lazy dog and " * 9
     wrapped = [textwrap.fill(f"{paragraph} needle{n} {paragraph} ends", 70) for n in range(9)]
