@@ -138,6 +138,11 @@ def test_a_stream_keeps_its_order_on_threads(shakespeare_text, monkeypatch):
     assert np.concatenate([batch.ids for batch in batches]).tolist() == tokenizer.encode(shakespeare_text)
 
 
+def test_a_stream_refuses_wrong_threads_before_its_first_batch():
+    with pytest.raises(ValueError, match="--threads"):
+        next(trained("default").encode_stream(["some text"], threads=0))
+
+
 def test_one_tokenizer_serves_many_threads_and_processes():
     tokenizer, texts = trained("default"), [awkward_sample(size) for size in range(3000, 3040)]
     with ThreadPoolExecutor(4) as pool:

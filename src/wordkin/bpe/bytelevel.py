@@ -84,11 +84,12 @@ class ByteLevelTokenizer(Tokenizer):
         """Each thread takes whole runs, so that the caller reads and writes while they work."""
         runs = gathered(stretches(blocks, self.special_tokens if allow_special else ()), _STREAMED)
         encode = functools.partial(self.encode_many, allow_special=allow_special, threads=1)
+        threads = usable_threads(threads)  # a wrong number is refused before any output
         for run in runs:
             yield encode(run)
             if "_encoder" in vars(self):  # it was compiled here, where Ctrl-C is heard
                 break
-        yield from in_order(encode, runs, usable_threads(threads))
+        yield from in_order(encode, runs, threads)
 
     def decode_stream(self, blocks: Iterable[Iterable[int]]) -> Iterator[bytes]:
         return map(self.decode_bytes, blocks)
