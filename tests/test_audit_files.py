@@ -83,6 +83,12 @@ def test_an_unusual_header_is_told_from_the_pairs_under_it(name, first, is_heade
         assert len(read_questions(tmp_path / name)) == (20 if is_header else 30)
 
 
+def test_a_category_may_be_typed_in_several_ways(tmp_path):
+    text = "category,word1,word2\nLänder,a,b\nländer,c,d\nLa\u0308nder,e,f\n"
+    questions = read(tmp_path, text, "list.csv")
+    assert ([category.name for category in questions.categories], len(questions)) == (["Länder"], 6)
+
+
 def test_files_may_use_the_same_headings(tmp_path):
     for name in ("de.txt", "en.txt"):
         (tmp_path / name).write_text(f": family\nman woman king {name}\n")

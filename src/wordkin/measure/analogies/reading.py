@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -137,7 +138,9 @@ def _category_names(sheet: Sheet, headings: Mask, named: int | None, first: str)
     for place in np.flatnonzero(headings).tolist():
         if name := " ".join(sheet.row(place)[1])[1:].strip():
             given[place] = name
-    starts = sorted(given)
+    starts, spellings = sorted(given), dict[str, str]()
+    for place in starts:  # Family and family are one category, under the name that comes first
+        given[place] = spellings.setdefault(unicodedata.normalize("NFKC", given[place]).casefold(), given[place])
     used, of_row = distinct(np.searchsorted(starts, np.flatnonzero(~headings), "right"))
     names, merged = numbered(given[starts[run - 1]] if run else first for run in used.tolist())
     return names, merged[of_row]
