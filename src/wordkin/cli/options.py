@@ -8,8 +8,13 @@ from typing import Any
 
 import click
 
-NOT_NEGATIVE, POSITIVE = click.IntRange(min=0), click.IntRange(min=1)
-_VALUES = {"text": "<str>", "integer": "<int>", "integer range": "<int range>", "float": "<float>"}
+
+class Whole(click.IntRange):
+    name = "integer"  # or a mistyped number is "not a valid integer range"
+
+
+NOT_NEGATIVE, POSITIVE = Whole(min=0), Whole(min=1)
+_VALUES = {"text": "<str>", "integer": "<int>", "float": "<float>"}
 
 
 def command(*params: click.Parameter, name: str | None = None) -> Callable[[Callable[..., None]], click.Command]:

@@ -3,9 +3,7 @@
 import sys
 import threading
 
-from click import IntRange
-
-from wordkin.cli.options import READING_TEXT, argument, command, flag, option
+from wordkin.cli.options import READING_TEXT, Whole, argument, command, flag, option
 from wordkin.cli.terminal import say
 
 
@@ -18,7 +16,7 @@ from wordkin.cli.terminal import say
         multiple=True,
     ),
     *READING_TEXT,
-    option("--port", "0 takes any free port.  [default: 8765, or the next free]", type=IntRange(0, 65535), metavar="N"),
+    option("--port", "0 takes any free port.  [default: 8765, or the next free]", type=Whole(0, 65535), metavar="N"),
     flag("--no-open", "Do not open a browser."),
 )
 def serve(
