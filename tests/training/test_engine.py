@@ -3,8 +3,13 @@ import pytest
 from twin_trials import CASES, assert_matches_twin
 
 import wordkin
+from wordkin.text.corpus import encode
+from wordkin.text.reading import Reading
 from wordkin.training.engine.rounds import shuffled_stretches
+from wordkin.training.settings import choose_settings
+from wordkin.training.word2vec.plan import make_plan
 from wordkin.training.word2vec.sampling import keep_chances, noise_table, noise_weights
+from wordkin.training.word2vec.trainer import Word2VecTrainer
 
 
 @pytest.mark.parametrize("method", ["skipgram", "cbow", "subword"])
@@ -24,6 +29,14 @@ def test_any_number_of_threads_gives_the_same_bits(method, shakespeare_text, mon
             [shakespeare_text], method=method, epochs=2, dim=40, threads=threads, output=tmp_path / str(threads)
         )
     assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 1
+
+
+def test_the_padding_of_rows_stays_zero(shakespeare_text):
+    corpus, settings = encode([shakespeare_text[:50_000]], Reading(), 5), choose_settings(dim=12)
+    trainer = Word2VecTrainer(corpus, settings, make_plan(corpus, settings), 1)
+    (stretch,) = trainer.stretches(0)
+    trainer.engine.run(stretch.objective, stretch.order, stretch.rates, lambda share: None)
+    assert not trainer.engine.weights.trained_rows()[:, 12:].any()
 
 
 @pytest.mark.parametrize("exponent", [0.75, 0, -0.5, 1])

@@ -15,6 +15,7 @@ from twin_trials import CASES, assert_matches_twin
 
 import wordkin
 from wordkin import WordkinError
+from wordkin.data import SHAKESPEARE
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def gpu(monkeypatch):
 
     stream = SimpleNamespace(record_event=lambda: SimpleNamespace(synchronize=lambda: None))
     rounds, empty = engine.Rounds, torch.empty
-    monkeypatch.setattr(torch.cuda, "Stream", lambda device: stream)
+    monkeypatch.setattr(engine, "_stream", lambda *_: stream)
     monkeypatch.setattr(torch.cuda, "stream", contextlib.nullcontext)
     monkeypatch.setattr(torch, "empty", lambda *shape, pin_memory=False, **options: empty(*shape, **options))
     monkeypatch.setattr(engine, "Rounds", lambda *arguments: rounds(*arguments[:-1], "cpu"))
@@ -131,6 +132,22 @@ def test_what_a_gpu_cannot_do_is_refused_before_the_text_is_read(options, messag
     with pytest.raises(WordkinError, match=message):
         wordkin.train(lines, **{"device": "cuda"} | options)
     assert list(lines) == ["never read"]
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("torch.cuda.set_per_process_memory_fraction(1e-5)", "GB on the GPU, which has less free"),
+        ("os.environ['CC'] = 'false'", "cannot build its launcher"),
+    ],
+)
+def test_a_gpu_that_cannot_start_is_explained(setting, message, tmp_path):
+    script = f"import os, torch, wordkin.cli; {setting}; wordkin.cli.main()"
+    command = [sys.executable, "-c", script, "train", SHAKESPEARE, "-o", tmp_path / "a.wordkin", "--device", "cuda"]
+    environment = os.environ | {"TRITON_CACHE_DIR": str(tmp_path)}
+    result = subprocess.run(command, capture_output=True, text=True, env=environment)
+    assert result.returncode == 2 and message in result.stderr, result.stderr
 
 
 def test_the_missing_extra_is_named(monkeypatch):

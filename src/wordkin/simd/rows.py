@@ -231,12 +231,12 @@ def _pack(code: Code, value: Any) -> Any:
 
 
 def _unpack(code: Code, packed: Any, lanes: int) -> Any:
-    builder, floats = code.builder, ir.VectorType(FLOAT, LANES)
-    high = builder.bitcast(packed, floats)  # the low half's bits stay on as noise below the precision
+    builder, floats, words = code.builder, ir.VectorType(FLOAT, LANES), code.builder.bitcast(packed, _WORDS)
     if lanes == LANES:
-        return high
-    low = builder.bitcast(builder.shl(builder.bitcast(packed, _WORDS), _WORDS([16] * LANES)), floats)
-    return code.pick(low, range(lanes), high)
+        return builder.bitcast(packed, floats)
+    # Left in, the low half's bits would turn a row's padding into denormal numbers, which Intel's processors crawl on.
+    low, high = builder.shl(words, _WORDS([16] * LANES)), builder.and_(words, _WORDS([0xFFFF0000] * LANES))
+    return code.pick(builder.bitcast(low, floats), range(lanes), builder.bitcast(high, floats))
 
 
 def _in_strips(builder: Any, width: Any, strip: Callable[[Any, Pieces], None]) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import subprocess
 from collections.abc import Iterator
 
 from wordkin.errors import WordkinError
@@ -29,8 +30,8 @@ def check_device(name: str, cluster: str | None = None) -> None:
         )
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
     if int(name.partition(":")[2] or 0) >= count:
-        found = f"the last is cuda:{count - 1}" if count else "PyTorch finds none; see what nvidia-smi says"
-        raise WordkinError(f"--device {name} needs that NVIDIA GPU, and {found}. {_INSTEAD}")
+        found = f"only cuda:0 to cuda:{count - 1}" if count else "none; see what nvidia-smi says"
+        raise WordkinError(f"--device {name} asks for an NVIDIA GPU, and PyTorch finds {found}. {_INSTEAD}")
     if torch.cuda.get_device_capability(name) < _OLDEST:
         raise WordkinError(
             f"The {torch.cuda.get_device_name(name)} is too old: training needs a GPU from Ampere (2020) on. {_INSTEAD}"
@@ -47,10 +48,15 @@ def explaining_failures(size: float) -> Iterator[None]:
         yield
     except torch.OutOfMemoryError as error:
         raise WordkinError(
-            f"Training needs about {size / 1e9:,.1f} GB on the GPU, which has less free. "
+            f"Training needs at least {size / 1e9:,.1f} GB on the GPU, which has less free. "
             f"Lower --dim, or raise --min-count. {_INSTEAD}"
         ) from error
     except OutOfResources as error:
         raise WordkinError(f"This GPU's {error.name} is too small for such long vectors. Lower --dim.") from error
-    except RuntimeError as error:  # such as no C compiler, which Triton builds its launcher with
-        raise WordkinError(f"The GPU cannot start training: {str(error).strip().splitlines()[0]} {_INSTEAD}") from error
+    except subprocess.CalledProcessError as error:
+        raise WordkinError(
+            f"Triton cannot build its launcher. Install Python's headers, such as Debian's python3-dev. {_INSTEAD}"
+        ) from error
+    except RuntimeError as error:  # such as no C compiler
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise WordkinError(f"The GPU cannot start training: {reason}. {_INSTEAD}") from error

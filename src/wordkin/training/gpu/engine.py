@@ -1,6 +1,8 @@
 """The round engine on a GPU: threads describe the coming chunks, while the GPU trains on those before."""
 
 import collections
+import functools
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -25,7 +27,7 @@ class GpuEngine:
     def __init__(self, weights: Weights, settings: Settings, plan: Plan, space: Workspace, threads: int) -> None:
         self._weights, self._space, self._threads, self._sent = weights, space, min(threads, _MOST_THREADS), False
         with explaining_failures(3.5 * weights.values.nbytes):
-            self._stream = torch.cuda.Stream(settings.device)
+            self._stream = _stream(settings.device, threading.get_ident())
             with torch.cuda.stream(self._stream):
                 self._rounds = Rounds(weights, settings.dim, plan, space, settings.method == "cbow", settings.device)
                 self._launch = _recorded(self._rounds.launch)
@@ -69,6 +71,12 @@ class GpuEngine:
                     queued.popleft().synchronize()
                 advance((number + 1) / len(starts))
             return np.asarray(tallies.flatten(0, 1)[: len(order)].sum(1, dtype=torch.float64).cpu().numpy())
+
+
+@functools.cache
+def _stream(device: str, thread: int) -> Any:
+    """PyTorch reuses freed memory only within a stream, so a thread's models share one."""
+    return torch.cuda.Stream(device)
 
 
 def _recorded(launch: Callable[[], None]) -> Callable[[], None]:
