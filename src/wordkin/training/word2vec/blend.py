@@ -18,9 +18,7 @@ from wordkin.training.word2vec.plan import Plan
 from wordkin.training.word2vec.trainer import Word2VecTrainer
 
 _CBOW_RATE = 2  # times skip-gram's
-_CBOW_INPUT_PACE = (
-    8  # a word gets only its share of a window's gradient, and one rate for both tables is too slow for it
-)
+_CBOW_INPUT_PACE = 2  # times CBOW's own
 _CENTRED_ON = 30_000  # words; the rare ones all lean one way, and would draw the mean to them
 
 

@@ -29,6 +29,7 @@ from wordkin.training.word2vec.skipgram import SkipGram
 from wordkin.training.word2vec.subword import Subword, compose_all, most_members_in_chunk
 
 _START_SPREAD = 3.0  # input rows start within ± this / dim; word2vec's 0.5 spends the first rounds just growing
+_CBOW_INPUT_PACE = 4  # a word gets only its share of a window's gradient, so one rate for both tables is too slow
 _MEAN_FOLLOWS = 0.3  # how much of its distance the negatives' running mean covers in one of the first rounds
 
 
@@ -141,7 +142,7 @@ class Word2VecTrainer:
         own_scores, scratch_rows = self._kind.own_scores(plan.span, plan.window), 1 + BLOCK + plan.span
 
         word_paces, ngrams = paces(plan.updates + past_updates), np.zeros(0)
-        input_paces = word_paces
+        input_paces = word_paces * (_CBOW_INPUT_PACE if settings.method == "cbow" else 1)
         if self._ngrams:  # a word's rows all move together, as in fastText
             input_paces, ngrams = np.ones(words, np.float32), self._ngrams.updates
         pace = np.concatenate(
