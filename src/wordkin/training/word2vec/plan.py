@@ -102,3 +102,9 @@ def paces(updates: NDArray[np.float64]) -> NDArray[np.float32]:
     """Each row's multiple of the rate. A rare word must get there in a few steps, while a frequent one only
     gathers noise from long ones: AdaGrad's effect, known in advance from the counts."""
     return np.clip(portable_power(_ORDINARY_UPDATES / updates, _PACE_EXPONENT), *_PACE_LIMITS)
+
+
+def cbow_input_pace(epochs: int) -> float:
+    """A word gets only its share of a window's gradient, so in few epochs the outputs' rate is too slow for it.
+    In many, a faster one would only fit a small corpus's accidents."""
+    return min(max(20 / epochs, 1), 4)
