@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -15,7 +16,6 @@ from twin_trials import CASES, assert_matches_twin
 
 import wordkin
 from wordkin import WordkinError
-from wordkin.data import SHAKESPEARE
 
 
 @pytest.fixture
@@ -134,20 +134,19 @@ def test_what_a_gpu_cannot_do_is_refused_before_the_text_is_read(options, messag
     assert list(lines) == ["never read"]
 
 
-@needs_gpu
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ("torch.cuda.set_per_process_memory_fraction(1e-5)", "GB on the GPU, which has less free"),
-        ("os.environ['CC'] = 'false'", "cannot build its launcher"),
-    ],
-)
-def test_a_gpu_that_cannot_start_is_explained(setting, message, tmp_path):
-    script = f"import os, torch, wordkin.cli; {setting}; wordkin.cli.main()"
-    command = [sys.executable, "-c", script, "train", SHAKESPEARE, "-o", tmp_path / "a.wordkin", "--device", "cuda"]
-    environment = os.environ | {"TRITON_CACHE_DIR": str(tmp_path)}
-    result = subprocess.run(command, capture_output=True, text=True, env=environment)
-    assert result.returncode == 2 and message in result.stderr, result.stderr
+def test_a_gpu_that_cannot_start_is_explained(gpu, monkeypatch):
+    import torch
+    from triton.runtime.errors import OutOfResources
+
+    for error, message in [
+        (torch.OutOfMemoryError(), "GB on the GPU, which has less free"),
+        (OutOfResources(131_072, 101_376, "shared memory"), "shared memory is too small"),
+        (subprocess.CalledProcessError(1, "gcc"), "Python's headers"),
+        (RuntimeError("Failed to find C compiler.\nMore"), "find C compiler. Without --device"),
+    ]:
+        monkeypatch.setattr("wordkin.training.gpu.engine._recorded", mock.Mock(side_effect=error))
+        with pytest.raises(WordkinError, match=message):
+            wordkin.train(["a b c d"] * 9, device="cuda")
 
 
 def test_the_missing_extra_is_named(monkeypatch):

@@ -52,12 +52,20 @@ def kernel(function: Function) -> Function:
 
 def part(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
+    return cast(Function, _for_kernels(function, forceinline=False))
 
 
 def inline(function: Function) -> Function:
     """Like `part`, for a function so small that a call would cost more than its body."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(Function, _for_kernels(function, forceinline=True))
+
+
+def _for_kernels(function: Callable[..., Any], forceinline: bool) -> Any:
+    """Numba would compile it again for each constant that it is called with, such as a counter's first 0."""
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: template(tuple(map(numba.types.unliteral, kinds)), named)
+    return compiled
 
 
 def shared_with_kernels(function: Function) -> Function:
