@@ -14,6 +14,8 @@ SHARED = Path(os.environ.get("WORDKIN_SHARED", ROOT.parent / "shared")) / "data"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the outside test data is not beside the checkout")
 HAS_GPU = bool(shutil.which("nvidia-smi")) and not subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode
 needs_gpu = pytest.mark.skipif(not HAS_GPU, reason="needs an NVIDIA GPU")
+# Under a limit on file size, Python installs a bytecode file that was cut short, and every later import of it fails.
+NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
 def run_wordkin(*arguments, env=None, **options):

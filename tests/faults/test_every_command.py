@@ -172,7 +172,8 @@ def test_a_name_may_start_with_a_tilde():
 
 
 @pytest.mark.parametrize("name", ["o.wordkin", "o.txt", "o.bin", "o.tsv", "o.txt.gz", "o.bin.xz", "o.bin.zst"])
-def test_a_write_that_the_system_cuts_short(name):
+def test_a_write_that_the_system_cuts_short(name, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # see support.NO_BYTECODE
     resource = pytest.importorskip("resource")
     wordkin.load("m.wordkin").save(name)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)

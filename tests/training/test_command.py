@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from support import assert_refused, run_wordkin
+from support import NO_BYTECODE, assert_refused, run_wordkin
 
 import wordkin
 from wordkin.data import SHAKESPEARE
@@ -97,7 +97,8 @@ def test_a_full_disk_keeps_the_earlier_model(reference, tmp_path, room, message)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     (tmp_path / "a.wordkin").write_text("earlier")
-    result = run_wordkin("train", SHAKESPEARE, "-o", "a.wordkin", *QUICK, cwd=tmp_path, preexec_fn=limit_file_size)
+    limited = {"cwd": tmp_path, "preexec_fn": limit_file_size, "env": NO_BYTECODE}
+    result = run_wordkin("train", SHAKESPEARE, "-o", "a.wordkin", *QUICK, **limited)
     assert_refused(result, message)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a.wordkin": "earlier"}
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from support import assert_refused, run_wordkin
+from support import NO_BYTECODE, assert_refused, run_wordkin
 
 from wordkin import WordkinError
 from wordkin.progress import Progress
@@ -65,7 +65,7 @@ def test_an_upload_meets_a_full_disk_and_then_ctrl_c(start_workbench, offered, t
     import resource
 
     (scratch := tmp_path / "scratch").mkdir()
-    server = start_workbench(offered / "odd.txt", env={"TMPDIR": str(scratch)})
+    server = start_workbench(offered / "odd.txt", env={"TMPDIR": str(scratch)} | NO_BYTECODE)
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
     status, _, message = server.send("POST", "/api/upload?name=large.txt", b"word " * 4_000_000)
     assert status == 400 and b"Cannot keep large.txt" in message
