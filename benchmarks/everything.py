@@ -95,9 +95,9 @@ class Bench:
         seconds = []
         for size in ENDS:
             with tempfile.TemporaryDirectory() as compiled:
-                run = self.command(feature.command, size, NUMBA_CACHE_DIR=compiled, NUMBA_CACHE_LOCATOR_CLASSES="")
+                run = self.command(feature.command, size, NUMBA_CACHE_DIR=compiled)
                 seconds.append(run.seconds)
-                if any(Path(compiled).rglob("*.nbc")):
+                if any(Path(compiled).rglob("*.kernel")):
                     return seconds
         return []
 

@@ -30,14 +30,14 @@ def piped(folder, *arguments, data=b""):
     return subprocess.run(command, input=data, capture_output=True, cwd=folder, check=True).stdout
 
 
-def test_a_sentence_is_encoded_without_the_compiler(folder):
+def test_a_sentence_is_encoded_without_compiled_code(folder):
     result = run_wordkin(
         "bpe", "encode", "t.json", "the café", "--json", cwd=folder, env={"PYTHONPROFILEIMPORTTIME": "1"}
     )
     answer = json.loads(result.stdout)
     assert answer["ids"] == bpe.load(folder / "t.json").encode("the café")
     assert (answer["pieces"][-2:], answer["offsets"][-1]) == (["<C3>", "<A9>"], [7, 8])
-    assert "numba" not in result.stderr
+    assert "llvmlite" not in result.stderr
     assert piped(folder, "decode", "t.json", *map(str, answer["ids"])) == "the café".encode()
 
 

@@ -32,9 +32,9 @@ def test_every_package_has_its_place_and_foundations_import_none():
     assert [path.name for path in foundations if layered.search(path.read_text("utf-8"))] == []
 
 
-def test_a_query_does_not_load_the_compiler(shakespeare_file):
+def test_a_query_does_not_load_compiled_code(shakespeare_file):
     command = [sys.executable, "-X", "importtime", "-m", "wordkin", "near", shakespeare_file, "king"]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"numba", "scipy", "torch", "tokenizers", "pandas", "matplotlib", "starlette"}
+    assert not imported & {"llvmlite", "scipy", "torch", "tokenizers", "pandas", "matplotlib", "starlette"}

@@ -271,4 +271,4 @@ def test_one_query_loads_no_heavy_library(shakespeare_file, tmp_path):
         result = run_wordkin("near", path, "king", env={"PYTHONPROFILEIMPORTTIME": "1"})
         loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
         assert result.returncode == 0 and "numpy" in loaded
-        assert not loaded & {"numba", "scipy", "torch", "pandas", "huggingface_hub", "tokenizers"}
+        assert not loaded & {"llvmlite", "scipy", "torch", "pandas", "huggingface_hub", "tokenizers"}

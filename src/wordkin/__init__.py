@@ -62,7 +62,7 @@ __all__ = [
     "word_map",
 ]
 
-# Imported on first use, so that a query never waits for the compiler to load.
+# Imported on first use, so that a query loads only what it needs.
 _HOMES = {
     "Encoder": "wordkin.context.encoding.encoder",
     "Table": "wordkin.table.table",

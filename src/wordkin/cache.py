@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
 from wordkin.errors import WordkinError, note
 from wordkin.output import expanded
@@ -30,9 +29,15 @@ Arrays = dict[str, NDArray[Any]]
 Made = TypeVar("Made")
 
 
+def own_cache() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("wordkin", appauthor=False)
+
+
 def cache_folder(purpose: str) -> Path:
     """A folder that only this user can read, since an index holds their text. Deleting it loses nothing."""
-    folder = expanded(os.environ.get("WORDKIN_CACHE") or user_cache_path("wordkin", appauthor=False)) / purpose
+    folder = expanded(os.environ.get("WORDKIN_CACHE") or own_cache()) / purpose
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -46,11 +51,13 @@ class Entry:
 
     purpose: str
     name: str
+    folder: Path | None = None
+    """Instead of the purpose's. Other files may live there, so it is never pruned."""
 
     def read(self, is_use: bool = True) -> tuple[Arrays, Any] | None:
         """The arrays are memory-mapped. None if the entry is missing or damaged. A use keeps it from being pruned."""
         try:
-            data = map_file(path := cache_folder(self.purpose) / self.name)
+            data = map_file(path := self._path())
             header, start = read_header(data)
             kept = json.loads(header.pop("__metadata__")[_KEY])
             arrays = {name: mapped_tensor(data, start, part, _TYPES[part["dtype"]]) for name, part in header.items()}
@@ -66,11 +73,13 @@ class Entry:
         """Whether it was kept. If not, a note says so of `what`. Without `prune`, no other entry is removed."""
         arrays = {name: np.ascontiguousarray(values) for name, values in arrays.items()}
         try:
-            path = cache_folder(self.purpose) / self.name
-            if prune:
+            path = self._path()
+            if self.folder:
+                self.folder.mkdir(parents=True, exist_ok=True)
+            elif prune:
                 _make_room(path)
             save_tensors(path, arrays, _KEY, {"about": about, "checksum": _checksum(arrays, about)})
-        except WordkinError as error:
+        except (OSError, WordkinError) as error:
             if what:
                 cause = error.__cause__
                 reason = getattr(cause, "strerror", None) or cause or error
@@ -80,11 +89,14 @@ class Entry:
 
     def make_room(self) -> None:
         """Prune the other entries, after a write without `prune`."""
-        _make_room(cache_folder(self.purpose) / self.name)
+        _make_room(self._path())
 
     def remove(self) -> None:
         with contextlib.suppress(OSError, WordkinError):  # Windows keeps a file that is in use
-            (cache_folder(self.purpose) / self.name).unlink()
+            self._path().unlink()
+
+    def _path(self) -> Path:
+        return (self.folder or cache_folder(self.purpose)) / self.name
 
 
 def entries(purpose: str, prefix: str) -> list[Entry]:

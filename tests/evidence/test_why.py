@@ -132,13 +132,13 @@ def test_the_command_writes_every_kind_of_file(study, tmp_path, monkeypatch):
     assert ">purrs<" in (tmp_path / "w.svg").read_text("utf-8")
 
 
-def test_a_second_call_does_not_load_the_compiler(study):
+def test_a_second_call_does_not_load_compiled_code(study):
     explain(study, "cat", "dog")
     arguments = ["why", study / "m.wordkin", "cat", "dog", "--corpus", study / "text"]
     command = [sys.executable, "-X", "importtime", "-m", "wordkin", *arguments]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     assert "purrs" in result.stdout
-    assert not {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()} & {"numba", "matplotlib"}
+    assert not {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()} & {"llvmlite", "matplotlib"}
 
 
 def test_words_with_no_company_still_get_an_answer(tmp_path):

@@ -10,7 +10,6 @@ import wordkin
 from wordkin import cache
 from wordkin.cache import Entry, cache_folder, entries, made_once
 from wordkin.output import replacing
-from wordkin.simd.jit import kernel
 
 TABLE = wordkin.Table(["cat", "dog", "red"], [[1, 0, 0], [1, 1, 0], [0, 1, 2]])
 USERS = {
@@ -72,25 +71,3 @@ def test_a_damaged_or_unusable_cache_changes_no_answer(purpose, monkeypatch):
     monkeypatch.setenv("WORDKIN_CACHE", "a.txt")
     with pytest.warns(wordkin.WordkinWarning, match="not kept for next time"):
         assert USERS[purpose]() == expected
-
-
-def test_damaged_machine_code_is_compiled_again(monkeypatch):
-    def compiled():
-        def double(number):
-            return 2 * number
-
-        return kernel(double)
-
-    def full(*_):
-        raise OSError("No space left on device")
-
-    first = compiled()
-    assert first(1) == 2
-    for path in Path(first.stats.cache_path).glob("*double*.nbi"):
-        path.write_bytes(b"")
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "replace", full)
-        assert compiled()(2) == 4
-    assert compiled()(3) == 6
-    last = compiled()
-    assert (last(4), last.stats.cache_hits.total()) == (8, 1)

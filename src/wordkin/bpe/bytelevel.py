@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -23,9 +22,9 @@ if TYPE_CHECKING:
 
 MOST_TOKENS = 1_000_000
 
-# Loading the compiled encoder takes as long as Python needs for about a million characters, and a call to it as
-# long as Python needs for some hundreds. Nearly all of the loading is Numba's own.
-_PLAIN_CHARACTERS, _PLAIN_WITH_NUMBA, _ALWAYS_PLAIN = 1_000_000, 50_000, 500
+# Loading the compiled encoder takes as long as Python needs for the first many characters, and a call to it as
+# long as Python needs for the second.
+_PLAIN_CHARACTERS, _ALWAYS_PLAIN = 200_000, 500
 _LONGEST_PLAIN_WORD = 200  # characters; Merges.apply is quadratic
 _MOST_CACHED_WORDS = 200_000
 _STREAMED = 1 << 20  # characters at a time: enough that a long text never starts in plain Python
@@ -119,7 +118,7 @@ class ByteLevelTokenizer(Tokenizer):
         if size <= _ALWAYS_PLAIN:
             return True
         self._characters_seen += size
-        return self._characters_seen <= (_PLAIN_WITH_NUMBA if "numba" in sys.modules else _PLAIN_CHARACTERS)
+        return self._characters_seen <= _PLAIN_CHARACTERS
 
     def _encode_plainly(self, text: str) -> list[int]:
         ids: list[int] = []

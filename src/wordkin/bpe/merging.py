@@ -1,4 +1,4 @@
-"""Applies merges to one short word in plain Python, which needs no compiler to be loaded."""
+"""Applies merges to one short word in plain Python, which is quicker than a call to compiled code."""
 
 import collections
 import functools

@@ -1,12 +1,25 @@
 """Shorthand for writing LLVM vector code, which LLVM then lowers to AVX2, AVX-512 or NEON."""
 
+import importlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
 
 FLOAT, INT, LONG = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+
+
+class Postponed:
+    """A module that is imported when one of its names is first asked for."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(importlib.import_module(self._name), attribute)
+
+
+types, cgutils = Postponed("numba.core.types"), Postponed("numba.core.cgutils")
 
 
 class Code:

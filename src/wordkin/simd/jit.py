@@ -1,93 +1,92 @@
-"""How Python functions become cached, GIL-free machine code."""
+"""How Python functions become cached, GIL-free machine code.
+
+Importing Numba takes longer than most small jobs, so these decorators only mark a function. The compiler is
+loaded when a kernel has no machine code on disk yet.
+"""
 
 import contextlib
 import functools
 import hashlib
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import caching, event
-from numba.core.runtime import rtsys
-from numba.extending import intrinsic, overload, register_jitable
+import numpy as np
 
 from wordkin.progress import COMPILING, Progress, Reporter
+from wordkin.simd import machine_code
+from wordkin.simd.ir import Postponed, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# No fast-math: it would reorder sums differently on each processor. No reference counting: its atomic
-# increments make threads fight over one cache line, so callers allocate and kernels only fill.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_compiling = Postponed("wordkin.simd.compiling")
+_listeners: list[Reporter] = []
 
 
-class _Cache(caching.FunctionCache):  # type: ignore[misc]
-    """Numba's own fails on a full disk, and for good on a file that a power cut left empty."""
+class _Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        functools.update_wrapper(self, function)
+        self._function, self._stamp = function, _sources_stamp(function.__module__)
+        self._loaded: dict[tuple[Any, ...], Callable[[list[Any]], Any]] = {}
+        self._lock = threading.Lock()
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Without first importing all that the compiler knows, SciPy included: that takes 0.4 s, and is not needed."""
-        rtsys.initialize(context)
-        try:
-            return self._load_overload(signature, context)
-        except Exception:  # a damaged file can raise any kind
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
+    def __call__(self, *arguments: Any) -> Any:
+        described: list[Any] = []
+        numbers: list[Any] = []
+        _flatten(arguments, described, numbers)
+        if (kinds := tuple(described)) not in self._loaded:
+            with self._lock:
+                if kinds not in self._loaded:
+                    self._loaded[kinds] = self._code_for(kinds, arguments).load()
+        return self._loaded[kinds](numbers)
 
-    def save_overload(self, *arguments: Any) -> None:
-        with contextlib.suppress(OSError, EOFError):
-            super().save_overload(*arguments)
+    def _code_for(self, kinds: tuple[Any, ...], arguments: tuple[Any, ...]) -> machine_code.MachineCode:
+        places = machine_code.Places(self._function, f"{self._stamp} {kinds}")
+        if (code := places.read()) is None:
+            for report in list(_listeners):
+                report(Progress(COMPILING))
+            code, needs_numba = _compiling.compile_kernel(self._function, arguments)
+            if not needs_numba:
+                places.write(code)
+        return code
+
+
+class _ForKernels:
+    """Numba asks for its type on meeting it in a kernel. Python can call the plain function."""
+
+    def __init__(self, function: Callable[..., Any], declare: Callable[[], Any]) -> None:
+        functools.update_wrapper(self, function)
+        self._function, self._declare = function, declare
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._function(*arguments)
+
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        self._declared = self._declare()  # the type refers to it only weakly
+        return _compiling.type_of(self._declared)
 
 
 def kernel(function: Function) -> Function:
-    """Compile an entry point that Python calls, and keep the machine code on disk."""
-    # Numba only notices edits to a kernel's own file. The name picks the cache file, so it carries the rest.
-    function.__qualname__ += "_" + _sources_stamp(function.__module__)
-    compiled = numba.njit(**_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # neither the package nor the user's cache folder is writable
-        compiled._cache = _Cache(function)  # what cache=True does
-    return cast(Function, compiled)
+    """An entry point that Python calls, with arrays, numbers, None and tuples of those. It may return numbers."""
+    return cast(Function, _Kernel(function))
 
 
 def part(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return cast(Function, _for_kernels(function, forceinline=False))
+    """A function that kernels call."""
+    return cast(Function, _ForKernels(function, lambda: _compiling.part(function, forceinline=False)))
 
 
 def inline(function: Function) -> Function:
     """Like `part`, for a function so small that a call would cost more than its body."""
-    return cast(Function, _for_kernels(function, forceinline=True))
-
-
-def _for_kernels(function: Callable[..., Any], forceinline: bool) -> Any:
-    """Numba would compile it again for each constant that it is called with, such as a counter's first 0."""
-    compiled = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
-    template = compiled.get_call_template
-    compiled.get_call_template = lambda kinds, named: template(tuple(map(numba.types.unliteral, kinds)), named)
-    return compiled
-
-
-def shared_with_kernels(function: Function) -> Function:
-    """Leave a small function as plain Python, and let kernels call it too."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, _ForKernels(function, lambda: _compiling.part(function, forceinline=True)))
 
 
 def instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
-    """Declare an operation written as LLVM code, which kernels call without the first argument."""
-    return cast(Callable[..., Any], intrinsic(typer))
-
-
-@instruction
-def keep_loops_rolled(_: Any) -> Any:
-    """Stop LLVM unrolling the calling function's loops. When they run a few times each, the set-up that
-    unrolling adds costs more than the loops."""
-
-    def generate(context: Any, builder: Any, *_: Any) -> None:
-        builder.function.attributes.add("optsize")
-        builder.function.attributes.add("noinline")
-
-    return numba.types.void(), generate
+    """An operation written as LLVM code, which kernels call without the first argument."""
+    return _ForKernels(typer, lambda: _compiling.intrinsic(typer))
 
 
 def method(name: str) -> Callable[..., Any]:
@@ -99,35 +98,63 @@ def method(name: str) -> Callable[..., Any]:
     def call(record: Any, *arguments: Any) -> Any:
         return getattr(type(record), name)(record, *arguments)
 
-    @overload(call, jit_options=_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
-    def choose(record: Any, *arguments: Any) -> Any:
-        chosen = getattr(record.instance_class, name)
-        return lambda record, *arguments: chosen(record, *arguments)
+    return _ForKernels(call, lambda: _compiling.by_class(call, name))
 
-    return call
+
+@instruction
+def keep_loops_rolled(_: Any) -> Any:
+    """Stop LLVM unrolling the calling function's loops. When they run a few times each, the set-up that
+    unrolling adds costs more than the loops."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> None:
+        builder.function.attributes.add("optsize")
+        builder.function.attributes.add("noinline")
+
+    return types.void(), generate
 
 
 @contextlib.contextmanager
 def announce_compiling(report: Reporter) -> Iterator[None]:
     """Report it if a kernel has to be compiled inside the block, rather than loaded from the cache."""
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, started: Any) -> None:
-            if started.data["dispatcher"].py_func.__module__.startswith("wordkin."):
-                report(Progress(COMPILING))
-
-        def on_end(self, _: Any) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Listener()):
+    _listeners.append(report)
+    try:
         yield
+    finally:
+        _listeners.remove(report)
+
+
+def _flatten(values: tuple[Any, ...], kinds: list[Any], numbers: list[Any]) -> None:
+    """Add what the compiler goes by to `kinds`, and what the machine code reads to `numbers`."""
+    kinds += type(values), len(values)
+    for value in values:
+        if isinstance(value, np.ndarray):
+            flags = value.flags
+            kinds += value.dtype, value.ndim, flags.c_contiguous or -flags.f_contiguous, flags.writeable
+            numbers += value.ctypes.data, *value.shape, *value.strides
+        elif isinstance(value, tuple):
+            _flatten(value, kinds, numbers)
+        elif value is None:
+            kinds.append(None)
+        else:
+            kinds.append(_number_type(value.__class__))
+            numbers.append(value)
 
 
 @functools.cache
+def _number_type(kind: Any) -> str:
+    """Python's int is NumPy's int64, so the two need one compilation."""
+    return np.dtype(kind).name
+
+
 def _sources_stamp(module: str) -> str:
     """Changes with any source file in the module's package or in a package it takes compiled code from."""
-    compiled = [value for value in vars(sys.modules[module]).values() if hasattr(value, "py_func")]
-    modules = {module, __name__, *(value.__module__ for value in compiled)}
-    packages = {name.split(".")[1] for name in modules if name.startswith("wordkin.")}
-    files = sorted(file for package in packages for file in (Path(__file__).parents[1] / package).rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
+    source = sys.modules[module]
+    modules = {module, __name__, *(each.__module__ for each in vars(source).values() if isinstance(each, _ForKernels))}
+    packages = sorted({name.split(".")[1] for name in modules if name.startswith("wordkin.")})
+    return "".join(map(_digest, [Path(str(source.__file__)), *(Path(__file__).parents[1] / p for p in packages)]))
+
+
+@functools.cache
+def _digest(path: Path) -> str:
+    files = sorted(path.rglob("*.py")) if path.is_dir() else [path]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -5,10 +5,8 @@ import math
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
-from wordkin.simd.ir import INT, LONG, Code
+from wordkin.simd.ir import INT, LONG, Code, cgutils, types
 from wordkin.simd.jit import instruction
 
 BATCH = 16

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numpy.typing import DTypeLike, NDArray
 
-from wordkin.simd.ir import INT, LONG, Code
+from wordkin.simd.ir import INT, LONG, Code, types
 from wordkin.simd.jit import instruction
 
 CACHE_LINE = 64

@@ -8,10 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
-from wordkin.simd.ir import FLOAT, INT, LONG, Code
+from wordkin.simd.ir import FLOAT, INT, LONG, Code, cgutils, types
 from wordkin.simd.jit import instruction
 
 LANES = 8
@@ -20,7 +18,6 @@ _WIDEST_STRIP = 14  # AVX2 has 16 registers, and one holds the coefficient
 _STRIP = 8  # fewer sums than this cannot hide the latency of a multiply-add
 PLAN = 6  # numbers that describe one weighted sum: two runs of (first, count, place)
 _WRITE_AHEAD = 4  # packed rows are written one after another
-_INDEX = types.intp
 _WORDS = ir.VectorType(INT, LANES)
 
 Pieces = list[tuple[int, int]]
@@ -62,8 +59,8 @@ def dot_tile(_: Any, out: Any, places: Any, source: Any, pair: Any, rows: Any, a
             halves = pair_sums(pair_sums(a, b, *interleaved), pair_sums(c, d, *interleaved), *paired)
             code.store(code.fold(halves, TILE_COLUMNS), code.address(out, out_value, place))
 
-    two = types.UniTuple(_INDEX, 2)
-    return types.void(out, two, source, two, rows, _INDEX, _INDEX, soon), generate
+    two = types.UniTuple(types.intp, 2)
+    return types.void(out, two, source, two, rows, types.intp, types.intp, soon), generate
 
 
 @instruction
@@ -88,9 +85,10 @@ def combine(_: Any, out: Any, source: Any, rows: Any, factors: Any, plans: Any, 
         passed += cgutils.unpack_tuple(builder, arguments[5])
         code.outline(f"combine.{len(steps)}.{out[0].dtype}", passed, _combine)
 
+    index = types.intp
     return types.void(
-        types.Tuple([out[0], _INDEX, _INDEX, _INDEX]), source, rows, factors, types.Tuple([*plans.types[:2], _INDEX]),
-        types.UniTuple(_INDEX, len(steps)), types.Tuple([soon[0], _INDEX, _INDEX]),
+        types.Tuple([out[0], index, index, index]), source, rows, factors, types.Tuple([*plans.types[:2], index]),
+        types.UniTuple(index, len(steps)), types.Tuple([soon[0], index, index]),
     ), generate  # fmt: skip
 
 
@@ -147,7 +145,7 @@ def length(_: Any, squares: Any, plan: Any) -> Any:
         code.store(code.constant(0, LANES), place)
         return code.call("llvm.sqrt.f32", FLOAT, total)
 
-    return types.float32(squares, _INDEX), generate
+    return types.float32(squares, types.intp), generate
 
 
 @instruction
@@ -174,7 +172,9 @@ def add_packed(_: Any, out: Any, at: Any, factor: Any, source: Any, start: Any, 
 
         _in_strips(builder, width, strip)
 
-    return types.void(out, _INDEX, types.float32, source, _INDEX, _INDEX, types.UniTuple(_INDEX, 2)), generate
+    return types.void(
+        out, types.intp, types.float32, source, types.intp, types.intp, types.UniTuple(types.intp, 2)
+    ), generate
 
 
 @instruction
@@ -194,7 +194,7 @@ def dot(_: Any, source: Any, first: Any, second: Any, width: Any) -> Any:
         narrow, wide = (builder.load(slot) for slot in sums.values())
         return code.total(builder.fadd(narrow, code.fold(wide, LANES)))
 
-    return types.float32(source, _INDEX, _INDEX, _INDEX), generate
+    return types.float32(source, types.intp, types.intp, types.intp), generate
 
 
 @instruction
@@ -215,7 +215,7 @@ def exchange(_: Any, source: Any, starts: Any, factors: Any, width: Any) -> Any:
 
         _in_strips(builder, arguments[3], strip)
 
-    return types.void(source, types.UniTuple(_INDEX, 2), types.UniTuple(types.float32, 2), _INDEX), generate
+    return types.void(source, types.UniTuple(types.intp, 2), types.UniTuple(types.float32, 2), types.intp), generate
 
 
 def _pack(code: Code, value: Any) -> Any:

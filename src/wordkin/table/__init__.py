@@ -1,1 +1,1 @@
-"""The table of word vectors, its queries and its files. Nothing here needs the compiler for a single query."""
+"""The table of word vectors, its queries and its files. Nothing here needs compiled code for a single query."""

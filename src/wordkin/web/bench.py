@@ -4,7 +4,6 @@ import functools
 import gc
 import importlib.util
 import secrets
-import threading
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -23,7 +22,6 @@ from wordkin.web.offers import Corpus, Model
 from wordkin.web.uploads import Uploads
 
 _LARGE_TABLE = 2_000_000  # numbers
-_LOADING_KERNELS = threading.Lock()  # Numba can fail when two threads make a kernel's first call at once
 
 
 class Bench:
@@ -103,7 +101,7 @@ def _warm_up(table: Table, report: Reporter) -> None:
     from wordkin.simd.jit import announce_compiling
     from wordkin.table.kernels.narrow import NarrowScreen
 
-    with _LOADING_KERNELS, announce_compiling(report):  # on a table of its own, so that no query waits
+    with announce_compiling(report):  # on a table of its own, so that no query waits
         NarrowScreen(read_only(np.eye(2, dtype=np.float32)))
     gc.freeze()  # a full collection over the compiler's objects would hold a query up for 0.1 s
     for each in (table, *table.runs):

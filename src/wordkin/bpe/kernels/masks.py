@@ -3,9 +3,8 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
 
-from wordkin.simd.ir import LONG, Code
+from wordkin.simd.ir import LONG, Code, types
 from wordkin.simd.jit import instruction
 
 WINDOW = 64

@@ -9,6 +9,7 @@ import numpy as np
 from wordkin.errors import WordkinError, counted, listed
 from wordkin.machine import usable_threads
 from wordkin.measure import CUTOFF
+from wordkin.measure.analogies.asking import ask
 from wordkin.measure.analogies.groups import Asked
 from wordkin.measure.analogies.matching import Match
 from wordkin.measure.analogies.methods import EXTRAS
@@ -19,6 +20,7 @@ from wordkin.measure.analogies.relations import Consistency, consistency
 from wordkin.measure.analogies.reruns import Reruns, over_runs
 from wordkin.measure.candidates import Model, Models, is_one, named_candidates
 from wordkin.progress import Reporter, silent
+from wordkin.simd.jit import announce_compiling
 
 
 @overload
@@ -54,9 +56,6 @@ def audit(  # type: ignore[misc]
             f"{' by every model' * (len(matches) > 1)}. With {match.candidates.rules}, {name} lacks "
             f"{listed([f'{word!r:.40}' for word in match.unknown_words()], 5)}. Use questions in the table's own words."
         )
-
-    from wordkin.measure.analogies.asking import ask  # the compiler loads only once the input has proved sound
-    from wordkin.simd.jit import announce_compiling
 
     with announce_compiling(progress):
         put = functools.partial(ask, extras=extras, threads=threads, report=progress)

@@ -1,4 +1,4 @@
-"""Reading a corpus into an index. Only this module of the package needs the compiler."""
+"""Reading a corpus into an index. Only this module of the package needs compiled code."""
 
 import dataclasses
 import json

@@ -7,11 +7,9 @@ the cache, so a query costs a few operations for a row, whatever the dimension.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
 from numpy.typing import NDArray
 
-from wordkin.simd.ir import FLOAT, LONG, Code
+from wordkin.simd.ir import FLOAT, LONG, Code, cgutils, types
 from wordkin.simd.jit import inline, instruction, kernel
 
 Floats = NDArray[np.float32]

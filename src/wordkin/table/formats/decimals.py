@@ -1,6 +1,6 @@
 """Decimal text to float32, eight digits at a time in NumPy, with the bits that `float32(float(text))` gives.
 
-A compiled loop would be no faster once the compiler has loaded, and the compiler takes 100 MB.
+It is not a kernel, so that a first look at a file waits for no compiling.
 """
 
 from collections.abc import Sequence

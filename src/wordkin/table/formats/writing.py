@@ -72,7 +72,7 @@ def _encoder(kind: str, words: list[bytes], vectors: NDArray[np.float32]) -> Cal
         )
     from wordkin.table.kernels.printing import print_rows
 
-    print_rows([b""], vectors[:1], b" ")  # Numba can fail when two threads make a kernel's first call at once
+    print_rows([b""], vectors[:1], b" ")  # compile here, where Ctrl-C is heard
     if kind == "projector":
         return lambda span: print_rows([b""] * len(words[span]), vectors[span], b"\t")
     return lambda span: print_rows([word + b" " for word in words[span]], vectors[span], b" ")

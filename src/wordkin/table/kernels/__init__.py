@@ -1,1 +1,1 @@
-"""Compiled code for large tables. It lives apart, so that one query never waits for the compiler to load."""
+"""Compiled code for large tables. It lives apart, so that one query never waits for it to load."""

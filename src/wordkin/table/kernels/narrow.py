@@ -67,8 +67,7 @@ class NarrowScreen:
         def encode(span: slice) -> None:
             _encode(self._copy, span.start, span.stop, np.zeros(self._width), np.zeros(self._width, np.uint8))
 
-        # Numba can fail when two threads make a kernel's first call at once.
-        encode(slice(0, 0))
+        encode(slice(0, 0))  # compile here, where Ctrl-C is heard
         list(self.scan(np.eye(1, dim), 1, range(1)))
         list(in_order(encode, spans(rows, dim, 1 << 22), usable_threads(None)))
 

@@ -8,10 +8,8 @@ codes; each such 16-bit entry stands twice, because repeating 32 bits across a r
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
-from wordkin.simd.ir import FLOAT, INT, LONG, Code
+from wordkin.simd.ir import FLOAT, INT, LONG, Code, cgutils, types
 from wordkin.simd.jit import instruction
 
 PANEL = 32

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.simd.hashing import scramble
-from wordkin.simd.jit import inline, keep_loops_rolled, part, shared_with_kernels
+from wordkin.simd.jit import inline, keep_loops_rolled, part
 from wordkin.simd.logistic import logistic_errors
 from wordkin.simd.memory import aligned_zeros, among_eight, fill_eight, prefetch
 from wordkin.simd.rows import LANES, TILE_COLUMNS, dot_tile
@@ -61,7 +61,7 @@ def negative_entries(span: int, shared: int) -> int:
     return -(-span // BLOCK) * (shared + 1)
 
 
-@shared_with_kernels
+@inline
 def own_scores_start(shared: int) -> int:
     return BLOCK * (shared + 1) + LANES  # `weigh_negatives` spills a little
 
