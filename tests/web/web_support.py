@@ -30,7 +30,8 @@ class Workbench:
     def send(self, method, path, body=None, headers=None):
         """The response's status, headers and body."""
         with contextlib.closing(http.client.HTTPConnection(urlsplit(self.address).netloc)) as connection:
-            connection.request(method, path, body, headers or {})
+            key = {"wordkin-key": self.address.partition("?key=")[2]}
+            connection.request(method, path, body, key | (headers or {}))
             response = connection.getresponse()
             return response.status, response.headers, response.read()
 
@@ -53,8 +54,8 @@ class Workbench:
 
 
 @contextlib.contextmanager
-def running_workbench(*arguments, cwd, env=None):
-    command = [sys.executable, "-m", "wordkin", "serve", *map(str, arguments), "--no-open", "--port", "0"]
+def running_workbench(*arguments, cwd, env=None, start=("-m", "wordkin")):
+    command = [sys.executable, *start, "serve", *map(str, arguments), "--no-open", "--port", "0"]
     with tempfile.TemporaryFile("w+") as log:
         options = {"cwd": cwd, "env": os.environ | (env or {}), "stdout": subprocess.PIPE, "stderr": log, "text": True}
         with subprocess.Popen(command, **options) as process:

@@ -1,6 +1,7 @@
 """Keeps out other accounts, and other sites: those can make a browser call 127.0.0.1, or point their names there."""
 
 import re
+import secrets
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
@@ -9,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from wordkin.web import accounts
 
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")  # any port, since a tunnel may change it
+_OPEN = re.compile(r"/|/static/.*|/files/.*")  # the same for everyone, or with a name that nobody can guess
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -22,8 +24,10 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, checks_accounts: bool) -> None:
-        self._app, self._checks_accounts = app, checks_accounts
+    """Where the system cannot say whose a connection is, the page must send the `key` from the printed address."""
+
+    def __init__(self, app: ASGIApp, key: str | None) -> None:
+        self._app, self._key = app, key
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -33,13 +37,21 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = _refusal(Headers(scope=scope), scope["path"])
-        if self._checks_accounts and not (scope["client"] and accounts.is_own(scope["client"], scope["server"])):
-            refusal = "The workbench answers only the account that started it. Start your own with: wordkin serve"
+        refusal = self._refuse_account(scope) or _refuse_site(Headers(scope=scope), scope["path"])
         await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, send_with_headers)
 
+    def _refuse_account(self, scope: Scope) -> str | None:
+        if self._key is None:
+            if not (scope["client"] and accounts.is_own(scope["client"], scope["server"])):
+                return "The workbench answers only the account that started it. Start your own with: wordkin serve"
+        elif not _OPEN.fullmatch(scope["path"]):
+            given = Headers(scope=scope).get("wordkin-key", "")
+            if not secrets.compare_digest(given.encode(), self._key.encode()):
+                return "Open the whole address that wordkin serve printed. Its key keeps other accounts out."
+        return None
 
-def _refusal(headers: Headers, path: str) -> str | None:
+
+def _refuse_site(headers: Headers, path: str) -> str | None:
     host = headers.get("host", "").lower()
     if not _OWN_HOST.fullmatch(host):
         return "The workbench answers only as 127.0.0.1 or localhost."

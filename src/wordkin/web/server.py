@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import secrets
 import signal
 import socket
 import threading
@@ -11,7 +12,7 @@ from typing import Any
 
 import uvicorn
 
-from wordkin.errors import WordkinError, note
+from wordkin.errors import WordkinError
 from wordkin.output import temporary_folder
 from wordkin.web import accounts, offers
 from wordkin.web.app import make_app
@@ -38,17 +39,15 @@ def serve(
         contextlib.suppress(KeyboardInterrupt),
     ):
         _stop_as_for_ctrl_c()
-        bench, checks_accounts = Bench(*named, folder), accounts.can_tell(listener)
+        bench, key = Bench(*named, folder), None if accounts.can_tell(listener) else secrets.token_urlsafe(18)
         config = uvicorn.Config(
-            Guard(make_app(bench, find_views()), checks_accounts), log_level="warning", lifespan="off", ws="none",
+            Guard(make_app(bench, find_views()), key), log_level="warning", lifespan="off", ws="none",
             proxy_headers=False, server_header=False, timeout_keep_alive=60, timeout_graceful_shutdown=0,
         )  # fmt: skip
         server = uvicorn.Server(config)
         # Stopping cuts off any upload or download, which Uvicorn would report with a traceback.
         logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
-        ready(f"http://127.0.0.1:{listener.getsockname()[1]}/")
-        if not checks_accounts:
-            note("This system does not say whose a connection is, so its other accounts can open the page too.")
+        ready(f"http://127.0.0.1:{listener.getsockname()[1]}/" + (f"?key={key}" if key else ""))
         threading.Thread(target=_prepare, args=(bench,), daemon=True).start()
         try:
             server.run([listener])

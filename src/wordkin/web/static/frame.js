@@ -88,7 +88,10 @@ themeButton.addEventListener("click", () => {
 systemIsDark.addEventListener("change", applyTheme);
 applyTheme();
 
-await refreshBench();
+await refreshBench().catch((error) => {
+  fill(main, h(".message.error", error.message));
+  throw error;
+});
 for (const { name, number, title } of bench.views) links.set(name, h("a", { href: `#${name}` }, h("b", `${number}`), h("span", title)));
 fill(nav, [...links.values()]);
 addEventListener("hashchange", openView);

@@ -1,13 +1,21 @@
 // Talking to the server, and what it has on offer.
 import { h, whole } from "./dom.js";
 
+// Not a cookie: the browser would send that to every port, where another account may be listening.
+const key = new URLSearchParams(location.search).get("key");
+if (key !== null) {
+  localStorage.setItem("key", encodeURIComponent(key));
+  history.replaceState(null, "", `/${location.hash}`);
+}
+
 /** {views, models, corpora, jobs, hasContext, uploadRoom, version}, as of the last `refreshBench`. */
 export const bench = {};
 export const refreshBench = async () => Object.assign(bench, await request("/api/bench"));
 
 /** The reply's JSON, or {result: ArrayBuffer}. Throws an error whose message is fit to show. */
 export async function request(address, options = {}) {
-  const response = await fetch(address, options).catch((error) => {
+  const headers = { ...options.headers, "wordkin-key": localStorage.getItem("key") ?? "" };
+  const response = await fetch(address, { ...options, headers }).catch((error) => {
     throw options.signal?.aborted ? error : new Error("The workbench has stopped. Start it again with: wordkin serve");
   });
   if (!response.ok) throw new Error(await response.text());
