@@ -110,17 +110,18 @@ def encode(
     sources = None if literal else _sources(inputs)
     if sources and inputs and inputs != ("-",) and output is None:
         note(f"Reading {listed(sources)}. To encode a file's name itself, pass --text.")
-    texts = [[" ".join(inputs)]] if sources is None else text_files.read_exactly(sources, encoding)
+    typed = text_files.lines_with_ends([" ".join(inputs)]) if lines else [" ".join(inputs)]
+    texts = [typed] if sources is None else text_files.read_exactly(sources, encoding, lines)
     if output is not None:
         if offsets or as_json or not output.lower().endswith(".npy"):
             raise WordkinError("-o writes only IDs, to a name that ends in .npy. For text or JSON, use > FILE.")
         check_output(output, [name, *(sources or ())])
     if offsets or as_json:
-        for blocks in texts:
-            for text in text_files.lines_with_ends(blocks) if lines else ["".join(blocks)]:
+        for parts in texts:
+            for text in parts if lines else ["".join(parts)]:
                 show(tokenizer.tokens(text, allow_special=allow_special), as_json)
         return
-    encoded = (text_files.encode_text(tokenizer, blocks, lines, allow_special, threads) for blocks in texts)
+    encoded = (text_files.encode_text(tokenizer, parts, lines, allow_special, threads) for parts in texts)
     if output is not None:
         count = id_files.write_npy(itertools.chain.from_iterable(encoded), output)
         return say(f"Wrote {counted(count, 'ID')} to {output}.")
