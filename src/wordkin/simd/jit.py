@@ -143,7 +143,7 @@ def _flatten(values: tuple[Any, ...], kinds: list[Any], numbers: list[Any]) -> N
 @functools.cache
 def _number_type(kind: Any) -> str:
     """Python's int is NumPy's int64, so the two need one compilation."""
-    return np.dtype(kind).name
+    return str(np.dtype(kind))
 
 
 def _sources_stamp(module: str) -> str:

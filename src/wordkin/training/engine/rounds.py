@@ -80,8 +80,7 @@ class Engine:
         Returns each chunk's loss and number of predictions. `advance` hears what share of the work is done.
         """
         threads, chunks = len(self.spaces), len(self.gradients.ends)
-        rounds = -(-len(order) // chunks)
-        schedule = rates[0] + (rates[1] - rates[0]) * (np.arange(rounds) / rounds)
+        schedule = falling_rates(rates, rounds := -(-len(order) // chunks))
         stretch = _Stretch(order, schedule, np.zeros((len(order), 2)), new_board(chunks + threads), threads)
         tasks, stop = rounds * (chunks + threads), threading.Event()
 
@@ -118,6 +117,10 @@ class Engine:
             touched |= ledger.owners != NOBODY
             ledger.owners.fill(NOBODY)
         return np.flatnonzero(touched).astype(np.int32)
+
+
+def falling_rates(rates: tuple[float, float], rounds: int) -> NDArray[np.float64]:
+    return rates[0] + (rates[1] - rates[0]) * (np.arange(rounds) / rounds)
 
 
 def shuffled_stretches(chunks: int, key: np.uint64) -> Iterator[NDArray[np.int64]]:

@@ -1,16 +1,16 @@
 """The round engine on a GPU: threads describe the coming chunks, while the GPU trains on those before."""
 
-import collections
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from wordkin.parallel import in_order
+from wordkin.parallel import in_order, taken_ahead
+from wordkin.training.engine.rounds import falling_rates
 from wordkin.training.engine.update import Weights
 from wordkin.training.gpu.device import explaining_failures
 from wordkin.training.gpu.records import fill_records
@@ -46,9 +46,8 @@ class GpuEngine:
     ) -> NDArray[np.float64]:
         """As `Engine.run`."""
         rounds, size = self._rounds, len(self._rounds.records)
-        count = -(-len(order) // rounds.chunks_in_round)
-        schedule = np.repeat(rates[0] + (rates[1] - rates[0]) * (np.arange(count) / count), rounds.chunks_in_round)
-        starts, queued = range(0, len(order), size), collections.deque[Any]()
+        schedule = falling_rates(rates, -(-len(order) // rounds.chunks_in_round)).repeat(rounds.chunks_in_round)
+        starts = range(0, len(order), size)
 
         def describe(start: int) -> Any:
             with torch.cuda.stream(self._stream):  # pinned memory would otherwise wake the first GPU
@@ -57,19 +56,21 @@ class GpuEngine:
             fill_records(objective.sampler, self._space, chunks, own_rates, rounds.layout, records.numpy())
             return records
 
+        def launched(tallies: Any) -> Iterator[Any]:
+            for tally, records in zip(tallies, in_order(describe, starts, self._threads), strict=True):
+                rounds.records.copy_(records, non_blocking=True)
+                self._launch()
+                tally.copy_(rounds.tallies)
+                yield self._stream.record_event()
+
         with torch.cuda.stream(self._stream):
             if not self._sent:
                 rounds.load(self._weights)
                 self._sent = True
             tallies = rounds.tallies.new_empty(len(starts), *rounds.tallies.shape)
-            for number, records in enumerate(in_order(describe, starts, self._threads)):
-                rounds.records.copy_(records, non_blocking=True)
-                self._launch()
-                tallies[number].copy_(rounds.tallies)
-                queued.append(self._stream.record_event())
-                if len(queued) > _BATCHES_AHEAD:
-                    queued.popleft().synchronize()
-                advance((number + 1) / len(starts))
+            for done, batch in enumerate(taken_ahead(launched(tallies), _BATCHES_AHEAD), 1):
+                batch.synchronize()
+                advance(done / len(starts))
             return np.asarray(tallies.flatten(0, 1)[: len(order)].sum(1, dtype=torch.float64).cpu().numpy())
 
 

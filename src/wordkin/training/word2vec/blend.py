@@ -14,7 +14,7 @@ from wordkin.simd.hashing import draws
 from wordkin.text.corpus import Corpus
 from wordkin.training.settings import Settings
 from wordkin.training.trainer import Rows, Stretch
-from wordkin.training.word2vec.plan import Plan, cbow_input_pace
+from wordkin.training.word2vec.plan import Plan
 from wordkin.training.word2vec.trainer import Word2VecTrainer
 
 _CBOW_RATE = 2  # times skip-gram's
@@ -29,8 +29,10 @@ class BlendTrainer:
             dataclasses.replace(settings, method="skipgram", dim=settings.dim - half),
             dataclasses.replace(settings, method="cbow", dim=half, rate=_CBOW_RATE * settings.rate, seed=other_seed),
         )
-        skipgram, cbow = self._members = [Word2VecTrainer(corpus, half, plan, threads, holdout) for half in halves]
-        cbow.engine.weights.pace[: len(corpus.words)] *= _CBOW_INPUT_PACE / cbow_input_pace(plan.epochs)
+        plans = plan, dataclasses.replace(plan, input_pace=_CBOW_INPUT_PACE)
+        skipgram, _ = self._members = [
+            Word2VecTrainer(corpus, *half, threads, holdout) for half in zip(halves, plans, strict=True)
+        ]
         self.settings = dataclasses.replace(settings, epochs=plan.epochs, sample=plan.sample)
         self.engine, self.chunks, self.tokens_subsampled = skipgram.engine, 2 * plan.chunks, skipgram.tokens_subsampled
 

@@ -44,6 +44,8 @@ class Plan:
     shards: int
     exchanges: int
     """Between shards, in the whole run, unless the corpus is too small for so many."""
+    input_pace: float
+    """How many times as fast as its output row a word's input row moves."""
 
     @property
     def rounds(self) -> float:
@@ -95,6 +97,7 @@ def make_plan(corpus: Corpus, settings: Settings) -> Plan:
         chunks_in_round=max(min(in_shard // 128, 32), min(in_shard // 4096, 512), 1),
         shards=shards,
         exchanges=_EXCHANGES,
+        input_pace=_cbow_input_pace(epochs) if settings.method == "cbow" else 1,
     )
 
 
@@ -104,7 +107,7 @@ def paces(updates: NDArray[np.float64]) -> NDArray[np.float32]:
     return np.clip(portable_power(_ORDINARY_UPDATES / updates, _PACE_EXPONENT), *_PACE_LIMITS)
 
 
-def cbow_input_pace(epochs: int) -> float:
+def _cbow_input_pace(epochs: int) -> float:
     """A word gets only its share of a window's gradient, so in few epochs the outputs' rate is too slow for it.
     In many, a faster one would only fit a small corpus's accidents."""
     return min(max(20 / epochs, 1), 4)

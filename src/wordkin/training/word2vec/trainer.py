@@ -23,7 +23,7 @@ from wordkin.training.trainer import Rows, Runner, Stretch
 from wordkin.training.word2vec.cbow import Cbow
 from wordkin.training.word2vec.negatives import BLOCK, negative_entries, new_workspace
 from wordkin.training.word2vec.ngrams import Ngrams
-from wordkin.training.word2vec.plan import Plan, cbow_input_pace, paces
+from wordkin.training.word2vec.plan import Plan, paces
 from wordkin.training.word2vec.sampling import Sampler, chance_table, noise_table, noise_weights
 from wordkin.training.word2vec.skipgram import SkipGram
 from wordkin.training.word2vec.subword import Subword, compose_all, most_members_in_chunk
@@ -141,7 +141,7 @@ class Word2VecTrainer:
         own_scores, scratch_rows = self._kind.own_scores(plan.span, plan.window), 1 + BLOCK + plan.span
 
         word_paces, ngrams = paces(plan.updates + past_updates), np.zeros(0)
-        input_paces = word_paces * (cbow_input_pace(plan.epochs) if settings.method == "cbow" else 1)
+        input_paces = word_paces * plan.input_pace
         if self._ngrams:  # a word's rows all move together, as in fastText
             input_paces, ngrams = np.ones(words, np.float32), self._ngrams.updates
         pace = np.concatenate(
