@@ -4,7 +4,9 @@ import dataclasses
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +36,7 @@ class Sheet:
     texts: list[str]
     """What each number stands for. EMPTY is the empty text."""
     cells: Numbers
-    """Row after row."""
+    """Row after row, with EMPTY between."""
     lines: Numbers
     starts: Numbers
     widths: Numbers
@@ -78,22 +80,14 @@ def read_sheet(source: Source, encoding: str, fewest_cells: int) -> Sheet:
     if delimiter and quotes and not (delimiter == "\t" and any(count % 2 for count in quotes)):
         quoted = list(read_rows(source, lines, delimiter))
         numbers, rows = np.array([number for number, _ in quoted], np.intp), (row for _, row in quoted)
-    sizes = []
-
-    def measured() -> Iterator[list[str]]:
-        yield [""]  # so that it is EMPTY
-        for row in rows:
-            sizes.append(len(row))
-            yield row
-
-    untrimmed, cells = numbered(itertools.chain.from_iterable(measured()))
-    texts, trimmed = numbered(map(str.strip, untrimmed))
-    cells, widths = trimmed[cells], np.array(sizes, np.intp)
-    ends = 1 + widths.cumsum()
-    starts = ends - widths
-    if not cells[1:].all():
-        last_filled = np.maximum.accumulate(np.where(cells != EMPTY, np.arange(len(cells)), 0))
-        widths = last_filled[ends - 1] + 1 - starts
+    between: list[Any] = [None]  # before each row and after the last; it is numbered first, and so becomes EMPTY
+    parts = chain.from_iterable(zip(itertools.repeat(between), rows))
+    untrimmed, cells = numbered(chain(chain.from_iterable(parts), between))
+    marks = np.flatnonzero(cells == 0)
+    texts, trimmed = numbered(["", *map(str.strip, untrimmed[1:])])
+    cells, starts = trimmed[cells], marks[:-1] + 1
+    last_filled = np.maximum.accumulate(np.where(cells != EMPTY, np.arange(len(cells)), 0))
+    widths = last_filled[marks[1:]] + 1 - starts
     return Sheet(texts, cells, numbers, starts, widths)[widths > 0]
 
 
