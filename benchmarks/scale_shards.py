@@ -1,6 +1,6 @@
 """What sharding costs in quality and traffic, and the time that this projects for large corpora.
 
-    python benchmarks/scale_shards.py [SHARDS...] [--corpus FILE] [--seed 1] [--rule mean|sum] [--exchanges N]
+    python benchmarks/scale_shards.py [SHARDS...] [--corpus FILE] [--seeds 5] [--rule mean|sum] [--exchanges N]
     python benchmarks/scale_shards.py --project MODEL WORDS_A_CORE_SECOND NANOSECONDS_FOR_ROW
 
 The shards train in this process: a cluster gives the same bits. MODEL supplies the words' frequencies.
@@ -12,7 +12,7 @@ import time
 import warnings
 
 import numpy as np
-from quality import reported_scores, show
+from quality import reported_scores
 from timing import SHARED
 
 import wordkin
@@ -58,11 +58,15 @@ def compare(arguments):
     for count in arguments.shards:
         totals.clear()
         started = time.perf_counter()
-        table = wordkin.train(arguments.corpus, shards=count, seed=arguments.seed, threads=arguments.threads)
-        line = f"{count} shards  {time.perf_counter() - started:.0f} s  {show(reported_scores(table))}"
+        seeds, options = range(1, arguments.seeds + 1), {"shards": count, "threads": arguments.threads}
+        scores = [reported_scores(wordkin.train(arguments.corpus, seed=seed, **options)) for seed in seeds]
+        line = f"{count} shards  {(time.perf_counter() - started) / len(seeds):.0f} s"
+        for test in scores[0]:
+            values = [score[test] for score in scores]
+            line += f"  {test} {np.mean(values):.3f} ({min(values):.3f} to {max(values):.3f})"
         if count > 1:
             sent, exchanges = totals["take_back"], totals["combine calls"]
-            line += f"  {exchanges} exchanges, each {sent / exchanges / count * ROW_BYTES / 1e6:.1f} MB from a shard"
+            line += f"  {exchanges // len(seeds)} exchanges, each {sent / exchanges / count * ROW_BYTES / 1e6:.1f} MB from a shard"
             line += f" and {totals['combine'] / exchanges * ROW_BYTES / 1e6:.1f} MB back"
             line += f"  {totals['seconds'] / (sent + totals['combine']) * 1e9:.0f} ns for a row"
         print(line, flush=True)
@@ -94,7 +98,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("shards", nargs="*", type=int, default=[1, 4, 8])
     parser.add_argument("--corpus", default=SHARED / "corpus/wiki/wiki-2.txt.gz")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--rule", choices=["mean", "sum"])
     parser.add_argument("--exchanges", type=int, default=plan._EXCHANGES)
