@@ -7,6 +7,7 @@ from support import HAS_GPU
 
 import wordkin
 from wordkin.data import SHAKESPEARE
+from wordkin.simd import compiling
 
 # Seeded, so that a failure repeats; no deadline, because the first example may have to compile a kernel.
 settings.register_profile(
@@ -32,6 +33,21 @@ def shakespeare_file(shakespeare, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "shakespeare.wordkin"
     shakespeare.save(path)
     return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def every_kernel_can_be_kept():
+    """One that calls a helper of Numba's works, but every process compiles it again."""
+    compile_kernel = compiling.compile_kernel
+
+    def checked(function, arguments):
+        code, needs_numba = compile_kernel(function, arguments)
+        assert not needs_numba, function.__name__
+        return code, needs_numba
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compiling, "compile_kernel", checked)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

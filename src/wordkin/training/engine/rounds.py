@@ -71,6 +71,7 @@ class Engine:
 
     def __post_init__(self) -> None:
         self._ledgers = [Ledger.zeros(self.weights, self.gradients) for _ in self.spaces]
+        self._tasks_in_call = [1 for _ in self.spaces]
 
     def run(
         self, objective: Any, order: NDArray[np.int64], rates: tuple[float, float], advance: Callable[[float], None]
@@ -89,14 +90,13 @@ class Engine:
             return _work(objective, self.weights, self.gradients, stretch, thread, space, ledger, most_tasks)
 
         def keep_working(thread: int) -> None:
-            most_tasks = 1
             try:
                 while finished(stretch.board) < tasks and not stop.is_set():
                     started = time.perf_counter()
-                    if not work(thread, most_tasks):
+                    if not work(thread, self._tasks_in_call[thread]):
                         time.sleep(1e-5)  # the thread that everyone waits for may need this core
                     elif time.perf_counter() - started < _SECONDS_IN_CALL / 2:
-                        most_tasks *= 2
+                        self._tasks_in_call[thread] *= 2
                     if thread == 0:
                         advance(finished(stretch.board) / tasks)
             finally:

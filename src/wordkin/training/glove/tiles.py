@@ -4,7 +4,6 @@ A round is a set of tiles that share no rows, so threads change the table in pla
 engine no gradients to add. A tile's rows stay in the cache while it is fitted.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -105,7 +104,8 @@ def fill_cells(pairs: Pairs, scale: float, x_max: float, cells: NDArray[np.void]
 @inline
 def _logarithm(x: float) -> float:
     """From exactly rounded operations, unlike a maths library's. Good to 1e-8."""
-    fraction, exponent = math.frexp(x)
+    bits = np.float64(x).view(np.int64)  # math.frexp would need Numba at hand in every process
+    fraction, exponent = np.int64(bits & (1 << 52) - 1 | 1022 << 52).view(np.float64), (bits >> 52) - 1022
     ratio, series = (fraction - 1) / (fraction + 1), 0.0
     for odd in range(15, 0, -2):
         series = series * ratio * ratio + 2 / odd
