@@ -1,6 +1,7 @@
 """The files of a pretrained model. Only an hf: name ever reaches the network, and only until it is cached."""
 
 import os
+import warnings
 from pathlib import Path
 
 from wordkin.errors import WordkinError
@@ -28,7 +29,9 @@ def model_file(model: PathLike, *names: str) -> Path:
 
 
 def _fetch(model: str, names: tuple[str, ...]) -> Path:
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+    with warnings.catch_warnings():  # in a notebook, the import asks for widgets that its bar can do without
+        warnings.filterwarnings("ignore", "IProgress not found")
+        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
     repository, _, revision = model.removeprefix(PREFIX).partition("@")
     try:

@@ -62,8 +62,9 @@ class Documents:
             return None
         example = int(self.copies[self.tokens[self.copies].argmax()])
         share = self.tokens[self.copies].sum() / self.tokens.sum()
+        amount = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
         return (
-            f"{counted(len(self.copies), 'duplicate document')} ({share:.1%} of the words), such as the one at "
+            f"{counted(len(self.copies), 'duplicate document')} ({amount} of the words), such as the one at "
             f"{self.place(example)}, which repeats {self.place(int(self.originals[example]))}"
         )
 
