@@ -66,7 +66,8 @@ def compare(arguments):
             line += f"  {test} {np.mean(values):.3f} ({min(values):.3f} to {max(values):.3f})"
         if count > 1:
             sent, exchanges = totals["take_back"], totals["combine calls"]
-            line += f"  {exchanges // len(seeds)} exchanges, each {sent / exchanges / count * ROW_BYTES / 1e6:.1f} MB from a shard"
+            line += f"  {exchanges // len(seeds)} exchanges"
+            line += f", each {sent / exchanges / count * ROW_BYTES / 1e6:.1f} MB from a shard"
             line += f" and {totals['combine'] / exchanges * ROW_BYTES / 1e6:.1f} MB back"
             line += f"  {totals['seconds'] / (sent + totals['combine']) * 1e9:.0f} ns for a row"
         print(line, flush=True)

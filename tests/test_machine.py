@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from wordkin import WordkinError, machine
@@ -18,6 +20,7 @@ def test_threads_stay_within_a_containers_quota(container, quota, cores):
     assert [machine.usable_threads(wanted) for wanted in (None, -1, 1, 500)] == [cores, cores, 1, cores]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows itself refuses memory that it lacks")
 def test_memory_stays_within_a_containers_limit(container):
     (container / "memory.max").write_text("500000000\n")
     with pytest.raises(WordkinError, match=r"needs 0\.6 GB of memory, and this machine has 0\.5 GB"):

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import wordkin
 from wordkin import WordkinError
 from wordkin.output import check_output, replacing
 
@@ -71,3 +73,39 @@ def test_a_tilde_is_the_home_folder_only_where_it_can_be(tmp_path, monkeypatch):
         with replacing("~draft.txt") as draft:
             draft.write_text("kept")
         assert (tmp_path / "~draft.txt").read_text() == "kept"
+
+
+BASKETS = [["milk", "bread", f"item-{number % 20}"] for number in range(500)]
+
+
+def test_a_model_is_trained_further_in_place(tmp_path):
+    old = wordkin.train(BASKETS, dim=8, output=(path := tmp_path / "m.wordkin"))
+    wordkin.train(BASKETS, from_model=path, output=path)
+    assert (wordkin.load(path).vectors == wordkin.train(BASKETS, from_model=old).vectors).all()
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="other systems replace a file that is open")
+def test_an_open_output_is_refused_before_the_work(tmp_path):
+    wordkin.train(BASKETS, dim=8, output=(path := tmp_path / "m.wordkin"))
+    table = wordkin.load(path)
+    with pytest.raises(WordkinError, match="since it is open"):
+        wordkin.train(BASKETS, output=path, progress=lambda _: pytest.fail("it went on"))
+    assert table.dim == 8
+
+
+def test_a_model_whose_output_was_opened_meanwhile_is_not_lost(tmp_path, monkeypatch):
+    path, replace, opened = tmp_path / "m.wordkin", Path.replace, []
+    expected = wordkin.train(BASKETS, dim=8, output=path)
+
+    def as_on_windows(source, target):
+        if opened and target == path:
+            error = PermissionError(13, "Access is denied", source, None, target)
+            error.winerror = 5
+            raise error
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(WordkinError, match=r"so the model is in .*new-"):
+        wordkin.train(BASKETS, dim=8, output=path, progress=opened.append)
+    [spare] = tmp_path.glob("new-*-m.wordkin")
+    assert (wordkin.load(spare).vectors == expected.vectors).all()

@@ -17,6 +17,11 @@ _DRAFTS = ".wordkin-*.part"
 _TEMPORARY = "wordkin-temporary-"
 _ABANDONED_AFTER = 86_400  # seconds, where no lock can tell
 _MODEL_PARTS = (".safetensors", ".json")
+_IN_USE = (5, 32)  # Windows' errors for replacing, and for renaming, a file that is open
+
+
+class InUseError(WordkinError):
+    """Windows does not replace a file that a program has open."""
 
 
 def expanded(path: PathLike) -> Path:
@@ -51,9 +56,11 @@ def temporary_folder() -> Iterator[Path]:
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse now, before a long job, an output that cannot be written or that would destroy an input."""
-    with _draft(path) as (_, target):
-        if target.exists() and any(is_read(target, expanded(source)) for source in inputs):
-            raise WordkinError(f"{path} is also an input, and would be overwritten. Choose another output name.")
+    is_file = os.path.isfile(target := expanded(path))  # noqa: PTH113 (pathlib refuses long names)
+    if is_file and any(is_read(target, expanded(source)) for source in inputs):
+        raise WordkinError(f"{path} is also an input, and would be overwritten. Choose another output name.")
+    with _draft(path):
+        pass
 
 
 def is_read(file: Path, source: Path) -> bool:
@@ -79,12 +86,19 @@ def _draft(path: PathLike) -> Iterator[tuple[Path, Path]]:
             raise WordkinError(f"Cannot write {path}: the folder {Path(path).parent} does not exist. Create it first.")
         if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask
             raise WordkinError(f"{path} is read-only. Choose another name, or delete it first.")
+        if sys.platform == "win32" and target.exists():
+            target.replace(target)  # fails now, and not after the work, if the file is open
         _clear_abandoned(target.parent.glob(_DRAFTS), _ABANDONED_AFTER)
         folder.mkdir(0o777 if sys.platform == "win32" else 0o700)  # on Windows the file would keep its folder's rights
         with _claimed(folder):
             (folder / "draft").touch()
             yield folder / "draft", target
     except OSError as error:
+        if error.filename2 and getattr(error, "winerror", None) in _IN_USE:
+            raise InUseError(
+                f"Cannot replace {path}, since it is open: in a program, or as a table in Python. "
+                "Close it, or choose another name."
+            ) from error
         raise WordkinError(f"Cannot write {path}: {error.strerror or error}. Any earlier file is unchanged.") from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
@@ -95,7 +109,8 @@ def _clear_abandoned(folders: Iterable[Path], after: float) -> None:
     for folder in folders:
         with contextlib.suppress(OSError):
             is_old = time.time() - folder.stat().st_mtime > after
-            if is_old or any(folder.iterdir()):
+            # On Windows no lock can tell, and looking into a folder keeps its writer from removing it.
+            if is_old or (sys.platform != "win32" and any(folder.iterdir())):
                 with _claimed(folder) as is_free:
                     if is_old if is_free is None else is_free:
                         shutil.rmtree(folder)

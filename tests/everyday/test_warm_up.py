@@ -16,6 +16,6 @@ def test_a_warm_table_has_its_fast_search_and_the_same_answers(monkeypatch):
 def test_warming_up_indexes_the_words_of_a_file(tmp_path):
     words = ["", "cat", "caf\udce9", "\udca9", "猫"]
     for kept in (words, [*words, "a\0b"]):
-        wordkin.Table(kept, np.eye(len(kept))).save(tmp_path / "t.wordkin")
-        table = wordkin.load(tmp_path / "t.wordkin").warm_up()
+        wordkin.Table(kept, np.eye(len(kept))).save(path := tmp_path / f"{len(kept)}.wordkin")
+        table = wordkin.load(path).warm_up()
         assert table.contents.words._ids == {word: row for row, word in enumerate(kept)}

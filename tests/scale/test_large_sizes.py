@@ -148,7 +148,7 @@ def free_disk(monkeypatch):
 
 
 def test_too_little_disk_is_named_before_reading(tmp_path, shakespeare_text, free_disk):
-    (tmp_path / "a.txt").write_text(shakespeare_text)
+    (tmp_path / "a.txt").write_bytes(shakespeare_text.encode())
     heard = []
     free_disk(1_000_000)
     with pytest.raises(WordkinError, match=r"about 200,000 words needs about 1\.6 MB in .*1\.0 MB free.*TMPDIR"):

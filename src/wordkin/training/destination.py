@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wordkin.errors import WordkinError, note
 from wordkin.machine import require_disk
-from wordkin.output import PathLike, check_output, expanded, is_read
+from wordkin.output import InUseError, PathLike, check_output, expanded, is_read
 from wordkin.table.formats.naming import NATIVE, kind_to_write, packing_of
 from wordkin.table.table import Table
 from wordkin.text.paths import Source
@@ -60,7 +60,12 @@ class Destination:
 
     def write(self, table: Table) -> None:
         if self.output is not None:
-            table.save(self.output)
+            try:
+                table.save(self.output)
+            except InUseError as error:  # it was opened while training ran
+                path = Path(self.output)
+                table.save(spare := path.with_name(f"new-{os.urandom(2).hex()}-{path.name}"))
+                raise WordkinError(f"{path} is open in a program, so the model is in {spare} instead.") from error
         for path in self._checkpoints():
             path.unlink(missing_ok=True)
 
