@@ -22,9 +22,8 @@ if TYPE_CHECKING:
 
 MOST_TOKENS = 1_000_000
 
-# Loading the compiled encoder takes as long as Python needs for the first many characters, and a call to it as
-# long as Python needs for the second.
-_PLAIN_CHARACTERS, _ALWAYS_PLAIN = 200_000, 500
+_PLAIN_CHARACTERS = 150_000  # which take Python as long as loading the compiled encoder
+_ALWAYS_PLAIN = 500  # and these as long as a call to it
 _LONGEST_PLAIN_WORD = 200  # characters; Merges.apply is quadratic
 _MOST_CACHED_WORDS = 200_000
 _STREAMED = 1 << 20  # characters at a time: enough that a long text never starts in plain Python
