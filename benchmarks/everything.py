@@ -3,7 +3,7 @@
     python benchmarks/everything.py [FEATURE...] [--large MB] [--peers PYTHON] [--folder INPUTS]
 
 The inputs are the last 0.1, 1 and 10 MB of wiki-2. Peers need the test extra, and fasttext, gigabpe and gigatoken.
-gigatoken installs a Numba extension that slows every start, so `--peers` can name another environment's Python.
+gigatoken installs a Numba extension that slows compiling, so `--peers` can name another environment's Python.
 Each figure is one run with no index or map kept from before. All the features take about ten minutes.
 """
 

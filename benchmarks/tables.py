@@ -3,7 +3,7 @@
     python benchmarks/tables.py FOLDER [make text binary save open single batch] [--rows N] [--dim N] [--alone]
 
 `make` writes the files into FOLDER. Each measurement has a process of its own, which imports the program before the
-clock starts. What wordkin imports later, such as Numba, is timed.
+clock starts. What wordkin imports later, such as its kernels, is timed.
 """
 
 import argparse

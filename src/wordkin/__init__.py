@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from wordkin.training.glove.matrix import cooccurrence
     from wordkin.training.train import train
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Encoder",
     "Table",
