@@ -15,6 +15,7 @@ import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
+from wordkin import __version__
 from wordkin.cache import Entry, own_cache
 from wordkin.output import expanded
 
@@ -47,7 +48,7 @@ class MachineCode:
         def call(numbers: list[Any]) -> Any:
             room = ctypes.create_string_buffer(results.size)
             if entry(arguments.pack(*numbers), room):
-                raise RuntimeError("A compiled kernel raised an error. NUMBA_BOUNDSCHECK makes a wrong index do that.")
+                raise RuntimeError("A compiled kernel raised an error.")
             values = results.unpack(room)
             return values if len(values) > 1 else values[0] if values else None
 
@@ -58,7 +59,7 @@ class Places:
     """Where one kernel's machine code is kept. With no room for it, the next process compiles it again."""
 
     def __init__(self, function: Callable[..., Any], made_from: str) -> None:
-        digest = hashlib.sha256(f"{function.__qualname__} {made_from} {_target()}".encode()).hexdigest()
+        digest = hashlib.sha256(f"{__version__} {function.__qualname__} {made_from} {_target()}".encode()).hexdigest()
         self._name = f"{function.__name__}-{digest[:20]}.kernel"
         self._beside = Path(function.__code__.co_filename).with_name("__pycache__")
 
