@@ -27,6 +27,8 @@ class Code:
 
     def __init__(self, context: Any, builder: Any) -> None:
         self.context, self.builder = context, builder
+        # Or a vector spilled to the stack may lie across two pages, and a search take half as long again.
+        set.add(builder.function.attributes, '"stackrealign"')  # llvmlite's own `add` does not know it
 
     def address(self, array_type: Any, array: Any, index: Any) -> Any:
         """Pointer to array[index], with no bounds check and no wrap-around."""

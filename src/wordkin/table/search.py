@@ -57,25 +57,33 @@ class Search:
 
     def warm_up(self) -> None:
         """Do now what some later query would have to wait for."""
-        with self._lock:
-            self._scanned = np.inf
         rows, dim = self._vectors.shape
+        if self._suits_narrow(1, rows):
+            self._build_narrow()
         self.best(np.full((1, dim), dim**-0.5), 1, rows)
 
     @functools.cached_property
     def _full(self) -> FullScreen:
         return FullScreen(self._vectors)
 
-    def _narrow_if_repaid(self, queries: int, k: int, rows: int) -> "NarrowScreen | None":
+    def _suits_narrow(self, k: int, rows: int) -> bool:
         size, dim = self._vectors.size, self._vectors.shape[1]
-        if size < _NARROW_FROM or dim > _NARROW_DIM or k * _NARROW_ROWS_PER_HIT > rows:
-            return None
-        with self._lock:
-            self._scanned += rows * dim * (1 + queries / 50)  # a batch reads each row once
-            if self._narrow is None and self._scanned > _NARROW_AFTER + 4 * size:
-                from wordkin.table.kernels.narrow import NarrowScreen
+        return size >= _NARROW_FROM and dim <= _NARROW_DIM and k * _NARROW_ROWS_PER_HIT <= rows
 
-                self._narrow = NarrowScreen(self._vectors)
+    def _build_narrow(self) -> None:
+        from wordkin.table.kernels.narrow import NarrowScreen
+
+        with self._lock:
+            self._narrow = self._narrow or NarrowScreen(self._vectors)
+
+    def _narrow_if_repaid(self, queries: int, k: int, rows: int) -> "NarrowScreen | None":
+        """While one thread builds it, the others do without."""
+        size, dim = self._vectors.size, self._vectors.shape[1]
+        if not self._suits_narrow(k, rows):
+            return None
+        self._scanned += rows * dim * (1 + queries / 50)  # a batch reads each row once
+        if self._narrow is None and self._scanned > _NARROW_AFTER + 4 * size and not self._lock.locked():
+            self._build_narrow()
         return None if self._narrow is None or self._narrow.is_blunt else self._narrow
 
     def _sift(
