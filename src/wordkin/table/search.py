@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _QUERY_BLOCK = 420
 _MOST_CANDIDATES = 1 << 19
-_NARROW_AFTER = 2 * 10**8  # numbers, which take as long to scan as the narrow copy's kernels take to load
+_NARROW_AFTER = 10**9  # numbers scanned: a few queries must not wait for the copy, nor for its kernels to compile
 _NARROW_FROM = 1 << 21  # numbers: a smaller table stays in the processor's cache
 _NARROW_DIM = 4096  # beyond this its 16-bit sums could overflow
 _NARROW_ROWS_PER_HIT = 100
