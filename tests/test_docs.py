@@ -1,4 +1,4 @@
-"""Runs the manual's examples: `python` blocks, and the `$ wordkin` lines of `console` blocks.
+"""Runs the manual's examples: `python` blocks, and the `$ wordkin` lines of `console` blocks, with the output shown.
 
 A page's examples run in order, in a folder that holds plays/ (two text files), plays.txt and plays.wordkin.
 """
@@ -27,9 +27,12 @@ def test_examples_run(page, tmp_path, monkeypatch, shakespeare_text, shakespeare
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
             continue
-        for line in re.findall(r"^\$ wordkin (.*)", code, re.MULTILINE):
+        for line, shown in re.findall(r"^\$ wordkin (.*)\n((?:(?!\$ ).*\n)*)", code, re.MULTILINE):
             result = run_wordkin(*shlex.split(line, comments=True))
             assert result.returncode == 0, f"{line}\n{result.stderr}"
+            printed = " ".join(result.stdout.split())
+            for part in re.split("[\n…]", shown):
+                assert " ".join(part.split()) in printed, f"{line}\n{result.stdout}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
