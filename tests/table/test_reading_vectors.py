@@ -149,7 +149,7 @@ def test_a_wrong_count_is_stated_with_a_way_to_load(read, declared):
         (b"Some prose,\nin 2 lines.\n", "not a vector file"),
         (b"<!DOCTYPE html>\n", "web page"),
         (b"version https://git-lfs.github.com/spec/v1\nsize 12\n", "git lfs pull"),
-        (gzip.compress(TEXT)[:-12], "cut off"),
+        (gzip.compress(TEXT, mtime=0)[:-12], "cut off"),
         (fasttext()[:-1], "fastText model, but damaged or cut off"),
         (fasttext(quantised=True), "quantised"),
         (b"PK\x03\x04" + bytes(40), "not a whole zip"),

@@ -12,7 +12,7 @@ import numpy as np
 from wordkin.bpe.batch import Batch, Ids
 from wordkin.errors import WordkinError
 from wordkin.output import PathLike, replacing
-from wordkin.text.decoding import bounded_lines, open_bytes, read_blocks
+from wordkin.text.decoding import lines_of, open_bytes, read_blocks
 from wordkin.text.paths import Source
 
 _SEPARATORS = str.maketrans(dict.fromkeys(",;[]()", " "))
@@ -92,7 +92,7 @@ def _from_numbers(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
 
 
 def _from_json(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
-    text, at, decoder = "\n".join(bounded_lines(blocks, name)).strip(), 0, json.JSONDecoder()
+    text, at, decoder = "\n".join(lines_of(blocks)).strip(), 0, json.JSONDecoder()
     while at < len(text):
         start, record = at, None
         with contextlib.suppress(ValueError, RecursionError):

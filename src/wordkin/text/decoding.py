@@ -130,9 +130,7 @@ def lines_of(blocks: Iterable[str], longest: int = sys.maxsize) -> Iterator[str]
         yield last
 
 
-def bounded_lines(
-    blocks: Iterable[str], source: Source | str | None = None, longest: int | None = None
-) -> Iterator[str]:
+def bounded_lines(blocks: Iterable[str], source: Source | None = None, longest: int | None = None) -> Iterator[str]:
     """Like `lines_of`, but a line that is too long is refused."""
     longest = longest or LONGEST_LINE
     for number, line in enumerate(lines_of(blocks, longest), 1):
