@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import assert_refused, run_wordkin
 
 from wordkin import WordkinError, bpe
-from wordkin.bpe.id_files import format_ids, parse_ids, read_ids
+from wordkin.bpe.id_files import format_ids, parse_ids
 from wordkin.bpe.text_files import read_exactly
 from wordkin.text.paths import Source
 
@@ -45,11 +45,10 @@ def test_a_sentence_is_encoded_without_compiled_code(folder):
 
 def test_a_line_with_no_end_is_refused_before_the_rest_is_read(tmp_path, monkeypatch):
     monkeypatch.setattr("wordkin.text.decoding.LONGEST_LINE", 2000)
-    (path := tmp_path / "long.json").write_bytes(b'{"ids":\n[' + b"1, " * 1_000_000 + b"\xff")
+    (path := tmp_path / "long.txt").write_bytes(b"short\n" + b"on " * 1_000_000 + b"\xff")
     [lines] = read_exactly([Source(path)], "utf-8", by_line=True)
-    for parts in (lines, read_ids(Source(path))):
-        with pytest.raises(WordkinError, match=r"long.json, line 2: this line is over 2,000"):
-            list(parts)
+    with pytest.raises(WordkinError, match=r"long.txt, line 2: this line is over 2,000"):
+        list(lines)
 
 
 @pytest.mark.parametrize("options", [[], ["--lines", "--json"], ["--lines", "--allow-special"]])

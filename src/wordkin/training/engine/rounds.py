@@ -23,6 +23,7 @@ REACH = 1.0  # how far a row may move in one round
 _CHUNKS_IN_EXTENT = 512
 _EXTENTS_IN_STRETCH = 256
 _SECONDS_IN_CALL = 0.05  # between chances for Ctrl-C and the progress bar
+_MOST_FIRST_TASKS = 32  # in a run's first call: the run before, such as a holdout's, may have had quicker ones
 
 _chunk_gradients = method("chunk_gradients")
 
@@ -90,6 +91,7 @@ class Engine:
             return _work(objective, self.weights, self.gradients, stretch, thread, space, ledger, most_tasks)
 
         def keep_working(thread: int) -> None:
+            self._tasks_in_call[thread] = min(self._tasks_in_call[thread], _MOST_FIRST_TASKS)
             try:
                 while finished(stretch.board) < tasks and not stop.is_set():
                     started = time.perf_counter()
