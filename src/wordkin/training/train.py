@@ -9,7 +9,6 @@ from wordkin.output import PathLike, expanded
 from wordkin.progress import Reporter, silent
 from wordkin.simd.jit import announce_compiling
 from wordkin.table.files import load
-from wordkin.table.formats import reading as formats
 from wordkin.table.table import Table
 from wordkin.text.kept import Kept
 from wordkin.text.reading import Text, files_of
@@ -102,7 +101,9 @@ def _earlier(model: Table | PathLike | None, destination: Destination) -> Earlie
         return Earlier.of(model.contents)
     if not destination.replaces(model):
         return Earlier.of(load(model).contents)
-    contents = formats.read(expanded(model), None, None)  # into memory: Windows does not replace a mapped file
+    from wordkin.table.formats import reading
+
+    contents = reading.read(expanded(model), None, None)  # into memory: Windows does not replace a mapped file
     if contents.runs:
         raise WordkinError(f"Training {model} further in place would lose its runs. Choose another output name.")
     return Earlier.of(contents)

@@ -9,12 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from wordkin import __version__, data
 from wordkin.errors import WordkinError
 from wordkin.progress import Progress, Reporter
-from wordkin.table.matrix import read_only
 from wordkin.table.table import Table
 from wordkin.web import offers
 from wordkin.web.jobs import Job, Jobs
@@ -99,11 +96,9 @@ def _warm_up(table: Table, report: Reporter) -> None:
     """After some queries a large table turns to compiled search, and indexes its words. None should wait for that."""
     time.sleep(0.6)  # the page's first answers go first
     from wordkin.simd.jit import announce_compiling
-    from wordkin.table.kernels.narrow import NarrowScreen
 
-    with announce_compiling(report):  # on a table of its own, so that no query waits
-        NarrowScreen(read_only(np.eye(2, dtype=np.float32)))
+    with announce_compiling(report):
+        for each in (table, *table.runs):
+            report(Progress(""))
+            each.warm_up()
     gc.freeze()  # a full collection over the compiler's objects would hold a query up for 0.1 s
-    for each in (table, *table.runs):
-        report(Progress(""))
-        each.warm_up()
