@@ -40,7 +40,7 @@ def workbench(offered):
 def start_workbench(tmp_path):
     """For a test that needs other offers: `start_workbench(*arguments, env=...)`, run in `tmp_path`."""
     with contextlib.ExitStack() as stack:
-        yield lambda *arguments, env=None: stack.enter_context(running_workbench(*arguments, cwd=tmp_path, env=env))
+        yield lambda *arguments, **options: stack.enter_context(running_workbench(*arguments, cwd=tmp_path, **options))
 
 
 @pytest.fixture(scope="session")
@@ -50,8 +50,12 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A fresh page. The test fails if it logs an error or asks another site for anything."""
+def page(browser, start_workbench):
+    """A fresh page. The test fails if it logs an error or asks another site for anything.
+
+    It names `start_workbench` so as to be closed before those servers stop: a page goes on asking after it has shown
+    its answer, and a refused request is logged as an error.
+    """
     context, faults = browser.new_context(viewport={"width": 1280, "height": 900}), []
     context.set_default_timeout(PATIENCE)
     page = context.new_page()

@@ -12,7 +12,6 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 from support import NO_BYTECODE, assert_refused, run_wordkin
-from web_support import running_workbench
 
 from wordkin import WordkinError
 from wordkin.progress import Progress
@@ -51,23 +50,23 @@ def test_another_account_is_refused(workbench):
     assert all(status == 403 and b"the account that started it" in body for status, _, body in replies)
 
 
-def test_where_accounts_cannot_be_told_apart_the_address_has_a_key(offered, page, browser):
+def test_where_accounts_cannot_be_told_apart_the_address_has_a_key(start_workbench, offered, page, browser):
     as_on_windows = "import wordkin.web.accounts as a; a.can_tell = lambda _: False; import wordkin; wordkin.cli.main()"
-    with running_workbench("odd.txt", cwd=offered, start=("-c", as_on_windows)) as server:
-        plain, key = server.address.split("?key=")
-        for wrong in ("", key[:-1], "é"):
-            for method, path in [("GET", "/api/bench"), ("POST", "/api/upload"), ("POST", "/api/neighbours/near")]:
-                assert server.send(method, path, b"{}", {"wordkin-key": wrong})[0] == 403
-        with browser.new_context() as another_account:
-            (refused := another_account.new_page()).goto(plain)
-            expect(refused.locator(".message.error")).to_contain_text("Open the whole address")
+    server = start_workbench(offered / "odd.txt", start=("-c", as_on_windows))
+    plain, key = server.address.split("?key=")
+    for wrong in ("", key[:-1], "é"):
+        for method, path in [("GET", "/api/bench"), ("POST", "/api/upload"), ("POST", "/api/neighbours/near")]:
+            assert server.send(method, path, b"{}", {"wordkin-key": wrong})[0] == 403
+    with browser.new_context() as another_account:
+        (refused := another_account.new_page()).goto(plain)
+        expect(refused.locator(".message.error")).to_contain_text("Open the whole address")
 
-        expect(server.visit(page, "neighbours", word="cat").locator("main")).to_contain_text("dog")
-        bookmark = page.url
-        assert key not in bookmark
-        page.goto("about:blank")
-        page.goto(bookmark)
-        expect(page.locator("main")).to_contain_text("dog")
+    expect(server.visit(page, "neighbours", word="cat").locator("main")).to_contain_text("dog")
+    bookmark = page.url
+    assert key not in bookmark
+    page.goto("about:blank")
+    page.goto(bookmark)
+    expect(page.locator("main")).to_contain_text("dog")
 
 
 @on_linux
