@@ -92,7 +92,7 @@ def time_sentences(name, corpus):
     _, one = encoders(name)
     sentences = [part for line in first_lines(corpus)[:20_000] for part in line.split(". ") if 30 < len(part) < 80]
     sentences = sentences[:5000]
-    one("Warm up, café.")
+    one("Warm up, café. " * 20_000)
     new = timed(lambda: list(map(one, sentences)))
     again = timed(lambda: list(map(one, ["The quick brown fox jumps over the lazy dog."] * len(sentences))))
     print(json.dumps([1e6 * new / len(sentences), 1e6 * again / len(sentences)]))

@@ -1,3 +1,4 @@
+import copy
 import functools
 import json
 import pickle
@@ -117,16 +118,45 @@ def test_tiktoken_gives_the_same_ids_and_its_file_loads_again(pattern, tmp_path,
     assert bpe.load(path, pattern=pattern).merges == tokenizer.merges
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-def test_compiled_and_plain_encoders_agree(shakespeare_text, monkeypatch, threads):
-    monkeypatch.setattr(encoding, "_MOST_CACHED", 20_000)
-    tokenizer, _ = published("openai-community/gpt2")
+@pytest.mark.parametrize(("threads", "slots"), [(1, 2**20), (4, 2**20), (4, 2**12), (2, 2)])
+def test_compiled_and_plain_encoders_agree(shakespeare_text, monkeypatch, threads, slots):
+    monkeypatch.setattr(encoding, "_MANY_SLOTS", slots)
+    tokenizer = copy.copy(published("openai-community/gpt2")[0])  # with nothing cached
     texts = ["", *shakespeare_text.split("\n\n"), "", shakespeare_text, awkward_sample(5000), ""]
     batch = tokenizer.encode_many(iter(texts), threads=threads)
     assert batch == [tokenizer._encode_plainly(text) for text in texts]
     assert batch[-1] == [] and batch[1:3] == [tokenizer.encode(text) for text in texts[1:3]]
     assert batch.bounds[-1] == len(batch.ids)
     assert tokenizer.encode_many([]) == []
+
+
+@functools.cache
+def compiled(pattern):
+    tokenizer = copy.copy(trained(pattern))
+    tokenizer.encode(awkward_sample(200_000))  # what follows lies on top of this text
+    return tokenizer
+
+
+@settings(max_examples=300)
+@given(st.lists(any_text, max_size=3), patterns)
+def test_short_texts_get_the_same_ids_once_the_compiled_code_is_loaded(texts, pattern):
+    tokenizer, expected = compiled(pattern), [trained(pattern)._encode_plainly(text) for text in texts]
+    assert list(map(tokenizer.encode, texts)) == tokenizer.encode_many(texts) == expected
+
+
+def test_long_words_that_start_alike_are_told_apart(monkeypatch):
+    monkeypatch.setattr(encoding, "_FEW_SLOTS", 64)  # so that they meet in the cache
+    tokenizer = copy.copy(trained("default"))
+    tokenizer.encode("a" * 200_000)
+    for stem in ("abcdefgh" * 2)[:14], ("abcdefgh" * 2)[:15], "abcdefgh" * 3:
+        text = "\0".join(stem + ending for ending in ["", "a", "s", "aa", "as", "sa", "é"] * 2)
+        assert tokenizer.encode(text) == in_tokenizers("default").encode(text).ids
+
+
+def test_threads_that_meet_the_same_new_words_at_once():
+    chance, tokenizer = random.Random(2), copy.copy(trained("default"))
+    text = " ".join("".join(chance.choices("abcdefghé", k=chance.randrange(1, 24))) for _ in range(25_000))
+    assert tokenizer.encode_many([text] * 8, threads=8) == [in_tokenizers("default").encode(text).ids] * 8
 
 
 def test_a_stream_keeps_its_order_on_threads(shakespeare_text, monkeypatch):
@@ -219,7 +249,7 @@ def test_each_stage_is_what_that_many_merges_give(level):
     assert list(stages[-1].pieces) == tokenizer.tokens(text).pieces
 
 
-@pytest.mark.parametrize("level", ["byte", "character"])
+@pytest.mark.parametrize("level", ["byte", "character", "compiled"])
 @pytest.mark.parametrize(
     ("call", "argument", "message"),
     [
@@ -237,7 +267,7 @@ def test_each_stage_is_what_that_many_merges_give(level):
 )
 def test_mistakes_are_named(level, call, argument, message):
     with pytest.raises(WordkinError, match=message):
-        getattr(trained("default", level), call)(argument)
+        getattr(compiled("default") if level == "compiled" else trained("default", level), call)(argument)
 
 
 @pytest.mark.parametrize(

@@ -23,13 +23,17 @@ class Batch(Sequence[list[int]]):
         return cls(np.fromiter(itertools.chain.from_iterable(lists), np.int32), running_total(map(len, lists)))
 
     @classmethod
-    def joined(cls, batches: Iterable["Batch"]) -> "Batch":
-        ids, bounds, total = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], 0
+    def joined(cls, batches: Iterable["Batch"], expected: int = 0) -> "Batch":
+        """Each is copied as it comes, so that the next can reuse its memory. Unused room is never touched."""
+        ids, bounds, total = np.empty(expected, np.int32), [np.zeros(1, np.int64)], 0
         for batch in batches:
-            ids.append(batch.ids)
             bounds.append(batch.bounds[1:] + total)
-            total += len(batch.ids)
-        return cls(np.concatenate(ids), np.concatenate(bounds))
+            start, total = total, total + len(batch.ids)
+            if total > len(ids):
+                ids, filled = np.empty(2 * total, np.int32), ids[:start]
+                ids[:start] = filled
+            ids[start:total] = batch.ids
+        return cls(ids[:total], np.concatenate(bounds))
 
     def regrouped(self, sizes: Iterable[int]) -> "Batch":
         """With each run of `sizes` texts made into one."""

@@ -23,9 +23,7 @@ if TYPE_CHECKING:
 MOST_TOKENS = 1_000_000
 
 _PLAIN_CHARACTERS = 150_000  # which take Python as long as loading the compiled encoder
-_ALWAYS_PLAIN = 500  # and these as long as a call to it
 _LONGEST_PLAIN_WORD = 200  # characters; Merges.apply is quadratic
-_MOST_CACHED_WORDS = 200_000
 _STREAMED = 1 << 20  # characters at a time: enough that a long text never starts in plain Python
 _OTHER_OPTIONS = ("continuing_subword_prefix", "end_of_word_suffix", "ignore_merges")
 
@@ -71,6 +69,8 @@ class ByteLevelTokenizer(Tokenizer):
             raise NotByteLevelError
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
+        if self._characters_seen > _PLAIN_CHARACTERS and type(text) is str and len(text) < GROUP and not allow_special:
+            return self._encoder.encode_one(text)  # a short sentence takes less time than the calls below
         check_text(text)
         if allow_special or not self._stays_plain(len(text)):
             return self._encode_many([text], allow_special, usable_threads(None))[0]
@@ -99,7 +99,7 @@ class ByteLevelTokenizer(Tokenizer):
         if self._stays_plain(int(sizes.sum())):
             check_text("".join(texts))
             return Batch.of([self._encode_plainly(text) for text in texts])
-        if sizes.max() <= 2 * GROUP:
+        if sizes.max(initial=0) <= 2 * GROUP:
             return self._encoder.encode(texts, sizes, threads)
         parts = [[text] if len(text) <= 2 * GROUP else list(stretches(in_blocks(text))) for text in texts]
         texts = list(itertools.chain.from_iterable(parts))
@@ -114,8 +114,6 @@ class ByteLevelTokenizer(Tokenizer):
         return Batch(ids, plain.bounds + np.append(0, is_special.cumsum())).regrouped(len(p) // 2 + 1 for p in parts)
 
     def _stays_plain(self, size: int) -> bool:
-        if size <= _ALWAYS_PLAIN:
-            return True
         self._characters_seen += size
         return self._characters_seen <= _PLAIN_CHARACTERS
 
@@ -128,9 +126,7 @@ class ByteLevelTokenizer(Tokenizer):
 
     def _encode_word(self, word: str) -> Sequence[int]:
         if len(word) > _LONGEST_PLAIN_WORD:
-            return self._encoder.encode([word], np.array([len(word)]), 1)[0]
-        if len(self._cache) >= _MOST_CACHED_WORDS:
-            self._cache.clear()
+            return self._encoder.encode_one(word)
         ids = self._merges.apply(list(map(self._byte_ids.__getitem__, word.encode())))
         self._cache[word] = tuple(ids)  # the garbage collector stops visiting a tuple of numbers
         return ids

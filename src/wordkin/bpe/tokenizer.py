@@ -39,7 +39,7 @@ class Tokenizer(abc.ABC):
         """Each text's IDs: a sequence of lists that also has them as one NumPy array."""
         if isinstance(texts, str | bytes | Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
             raise WordkinError(f"encode_many takes a list of strings, not a {type(texts).__name__}.")
-        texts = list(texts)
+        texts = texts if isinstance(texts, list) else list(texts)  # each pass over scattered strings takes a while
         if not all(issubclass(kind, str) for kind in set(map(type, texts))):
             number, item = next((n, item) for n, item in enumerate(texts, 1) if not isinstance(item, str))
             raise WordkinError(f"Item {number} is a {type(item).__name__}, not a string. Leave it out or convert it.")

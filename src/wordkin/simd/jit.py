@@ -29,18 +29,21 @@ class _Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
         functools.update_wrapper(self, function)
         self._function, self._stamp = function, _sources_stamp(function.__module__)
-        self._loaded: dict[tuple[Any, ...], Callable[[list[Any]], Any]] = {}
+        self._loaded: dict[tuple[Any, ...], machine_code.Loaded] = {}
         self._lock = threading.Lock()
 
     def __call__(self, *arguments: Any) -> Any:
+        return self.bound_to(arguments)()
+
+    def bound_to(self, arguments: tuple[Any, ...]) -> Callable[[], Any]:
         described: list[Any] = []
         numbers: list[Any] = []
         _flatten(arguments, described, numbers)
         if (kinds := tuple(described)) not in self._loaded:
             with self._lock:
                 if kinds not in self._loaded:
-                    self._loaded[kinds] = self._code_for(kinds, arguments).load()
-        return self._loaded[kinds](numbers)
+                    self._loaded[kinds] = machine_code.Loaded(self._code_for(kinds, arguments))
+        return self._loaded[kinds].bound_to(numbers, arguments)
 
     def _code_for(self, kinds: tuple[Any, ...], arguments: tuple[Any, ...]) -> machine_code.MachineCode:
         places = machine_code.Places(self._function, f"{self._stamp} {kinds}")
@@ -72,6 +75,11 @@ class _ForKernels:
 def kernel(function: Function) -> Function:
     """An entry point that Python calls, with arrays, numbers, None and tuples of those. It may return numbers."""
     return cast(Function, _Kernel(function))
+
+
+def bound(function: Callable[..., Any], *arguments: Any) -> Callable[[], Any]:
+    """A kernel with its arguments given once, for one thread at a time. Passing them takes 2 µs for each array."""
+    return cast(_Kernel, function).bound_to(arguments)
 
 
 def part(function: Function) -> Function:

@@ -35,22 +35,29 @@ class MachineCode:
     results: str
     """The buffers' formats, for `struct`."""
 
-    def load(self) -> Callable[[list[Any]], Any]:
-        # An engine for each: kernels that different processes compiled may use one name for different functions.
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-        for each in (self.kernel, self.entry):
-            engine.add_object_file(llvm.ObjectFileRef.from_data(each))
-        engine.finalize_object()
-        entry: Any = _Entry(engine.get_function_address(ENTRY))
-        entry.engine = engine  # which owns the code
-        arguments, results = struct.Struct(self.arguments), struct.Struct(self.results)
 
-        def call(numbers: list[Any]) -> Any:
-            room = ctypes.create_string_buffer(results.size)
-            if entry(arguments.pack(*numbers), room):
+class Loaded:
+    def __init__(self, code: MachineCode) -> None:
+        # An engine for each: kernels that different processes compiled may use one name for different functions.
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+        for each in (code.kernel, code.entry):
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(each))
+        self._engine.finalize_object()
+        self._entry = _Entry(self._engine.get_function_address(ENTRY))
+        self._arguments, self._results = struct.Struct(code.arguments), struct.Struct(code.results)
+
+    def bound_to(self, numbers: list[Any], arrays: object) -> Callable[[], Any]:
+        """`arrays` holds the memory that `numbers` point to."""
+        entry, packed, unpack = self._entry, self._arguments.pack(*numbers), self._results.unpack
+        room = ctypes.create_string_buffer(self._results.size) if self._results.size else None
+
+        def call(_kept_alive: object = (self, arrays)) -> Any:
+            if entry(packed, room):
                 raise RuntimeError("A compiled kernel raised an error.")
-            values = results.unpack(room)
-            return values if len(values) > 1 else values[0] if values else None
+            if room is not None:
+                values = unpack(room)
+                return values if len(values) > 1 else values[0]
+            return None
 
         return call
 

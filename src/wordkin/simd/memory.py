@@ -112,13 +112,13 @@ def atomic_read(_: Any, array: Any, index: Any) -> Any:
 
 
 @instruction
-def atomic_increment(_: Any, array: Any, index: Any) -> Any:
-    """Add one to an int64, and publish everything that this thread wrote before."""
+def atomic_add(_: Any, array: Any, index: Any, amount: Any) -> Any:
+    """Add to an int64, publish everything that this thread wrote before, and return the old value."""
 
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        builder.atomic_rmw("add", Code(context, builder).address(array, *arguments), LONG(1), "acq_rel")
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.atomic_rmw("add", Code(context, builder).address(array, *arguments[:2]), arguments[2], "acq_rel")
 
-    return types.void(array, types.intp), generate
+    return types.int64(array, types.intp, types.int64), generate
 
 
 @instruction

@@ -17,13 +17,13 @@ PADDING = 16  # bytes that must be readable after the last piece
 MOST_PIECES = 1_000_000_000  # a hash has 32 bits, and the slots are at most half full
 _BYTES_FOR_PIECE, _BYTES_FOR_BYTE = 400, 8  # at the peak, when the pieces have become Python's strings too
 _BATCH = 256  # pieces whose slots are fetched together
-_HELD = 15  # bytes of a piece that its slot holds
+HELD = 15  # bytes of a piece that its slot holds
 _ABSORBED, _ABSORBED_BYTES = 1 << 16, 1 << 26  # at a time
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-_LONG = np.uint64(_HELD + 1 << 56)
-_HEAD_MASKS = np.array([256 ** min(length, 8) - 1 for length in range(_HELD + 2)], np.uint64)
-_TAIL_MASKS = np.array([256 ** min(max(length - 8, 0), 7) - 1 for length in range(_HELD + 2)], np.uint64)
+_LONG = np.uint64(HELD + 1 << 56)
+_HEAD_MASKS = np.array([256 ** min(length, 8) - 1 for length in range(HELD + 2)], np.uint64)
+_TAIL_MASKS = np.array([256 ** min(max(length - 8, 0), 7) - 1 for length in range(HELD + 2)], np.uint64)
 
 
 class _Store(NamedTuple):
@@ -147,30 +147,30 @@ def _eight(data: Bytes, at: int, remaining: int) -> np.uint64:
 
 
 @inline
-def _key(data: Bytes, start: int, length: int) -> tuple[np.uint64, np.uint64, np.uint64]:
-    """The first _HELD bytes and the length, in two halves, and a hash. Most pieces take no branch here."""
-    held = np.uint64(min(length, _HELD + 1))
+def key_of(data: Bytes, start: int, length: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """The first HELD bytes and the length, in two halves, and a hash. Most pieces take no branch here."""
+    held = np.uint64(min(length, HELD + 1))
     head = load_eight_bytes(data, start) & _HEAD_MASKS[held]
     tail = load_eight_bytes(data, start + 8) & _TAIL_MASKS[held] | held << np.uint64(56)
     mixed = head * _MIX
     mixed = (mixed ^ (mixed >> _HALF) ^ tail) * _MIX
-    for skip in range(_HELD, length, 8):
+    for skip in range(HELD, length, 8):
         mixed = (mixed ^ (mixed >> _HALF) ^ _eight(data, start + skip, length - skip)) * _MIX
     return head, tail, ((mixed ^ (mixed >> _HALF)) * _MIX) >> _HALF
 
 
 @inline
-def _same_rest(data: Bytes, start: int, length: int, text: Bytes, other: int, other_end: int) -> bool:
+def same_rest(data: Bytes, start: int, length: int, text: Bytes, other: int, other_end: int) -> bool:
     if other_end - other != length:
         return False
-    for skip in range(_HELD, length, 8):
+    for skip in range(HELD, length, 8):
         if _eight(data, start + skip, length - skip) != _eight(text, other + skip, length - skip):
             return False
     return True
 
 
 @inline
-def _piece(edges: NDArray[np.int32], i: int) -> tuple[int, int]:
+def piece_at(edges: NDArray[np.int32], i: int) -> tuple[int, int]:
     start = edges[np.uint64(2 * i)]
     return start, edges[np.uint64(2 * i + 1)] - start
 
@@ -189,8 +189,8 @@ def _add(
     for first in range(0, len(numbers), _BATCH):
         batch = numbers[first : first + _BATCH]
         for i in range(len(batch)):
-            start, length = _piece(edges, first + i)
-            head, tail, mixed = _key(data, start, length)
+            start, length = piece_at(edges, first + i)
+            head, tail, mixed = key_of(data, start, length)
             keys[i, 0], keys[i, 1], keys[i, 2] = head, tail, mixed & mask
             prefetch(slots, 3 * np.int64(mixed & mask))
             prefetch(slots, 3 * np.int64(mixed & mask) + 2)
@@ -198,11 +198,11 @@ def _add(
             head, tail, slot = keys[i, 0], keys[i, 1], keys[i, 2]
             number = np.int64(slots[slot, 2]) - 1
             if (slots[slot, 0] ^ head) | (slots[slot, 1] ^ tail) or tail >= _LONG or number < 0:
-                start, length = _piece(edges, first + i)
+                start, length = piece_at(edges, first + i)
                 while number >= 0:
                     is_alike = slots[slot, 0] == head and slots[slot, 1] == tail
                     if is_alike and (
-                        length <= _HELD or _same_rest(data, start, length, text, offsets[number], offsets[number + 1])
+                        length <= HELD or same_rest(data, start, length, text, offsets[number], offsets[number + 1])
                     ):
                         break
                     slot = (slot + np.uint64(1)) & mask
@@ -225,7 +225,7 @@ def _fill_slots(slots: NDArray[np.uint64], text: Bytes, offsets: NDArray[np.int6
     """In order of first appearance, so that frequent pieces get the slot where their search begins."""
     mask, size = np.uint64(len(slots) - 1), len(offsets) - 1
     for number in range(size):
-        head, tail, mixed = _key(text, offsets[number], offsets[number + 1] - offsets[number])
+        head, tail, mixed = key_of(text, offsets[number], offsets[number + 1] - offsets[number])
         slot = mixed & mask
         while slots[slot, 2]:
             slot = (slot + np.uint64(1)) & mask

@@ -3,6 +3,7 @@
 import functools
 import sys
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,15 @@ _STYLES = {"default": 0, "gpt2": 1, "cl100k": 2}
 _DEFAULT, _, _CL100K = _STYLES.values()
 
 
+class Pattern(NamedTuple):
+    kinds: Roles
+    style: int
+
+
+def compiled_pattern(name: str) -> Pattern:
+    return Pattern(_kinds(), _STYLES[name])
+
+
 def join_texts(texts: Iterable[str]) -> bytes:
     try:
         return bytes([TEXT_END]).join([*map(str.encode, texts), b""])
@@ -32,7 +42,7 @@ def join_texts(texts: Iterable[str]) -> bytes:
 def number_words(block: bytes, pattern: str, lexicon: Lexicon) -> NDArray[np.int32]:
     """Split joined texts, count their words in `lexicon`, and return the words' numbers there."""
     data, edges = padded(block, WINDOW), np.empty(2 * len(block) + 1, np.int32)
-    return lexicon.add(data, edges[: _cut(data, len(block), _kinds(), _STYLES[pattern], edges)])
+    return lexicon.add(data, edges[: _cut(data, len(block), compiled_pattern(pattern), edges)])
 
 
 @functools.cache
@@ -47,8 +57,14 @@ def _kinds() -> Roles:
 
 
 @kernel
-def _cut(data: Bytes, size: int, kinds: Roles, style: int, edges: NDArray[np.int32]) -> int:
+def _cut(data: Bytes, size: int, pattern: Pattern, edges: NDArray[np.int32]) -> int:
+    return cut(data, size, pattern, edges)
+
+
+@part
+def cut(data: Bytes, size: int, pattern: Pattern, edges: NDArray[np.int32]) -> int:
     """Write each word's start and end to `edges`, and return how many numbers that took."""
+    kinds, style = pattern
     in_words = _LETTER | _MARK if style == _DEFAULT else _LETTER
     at = count = edges[0] = 0
     while at < size:

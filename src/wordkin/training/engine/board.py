@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.simd.jit import inline, part
-from wordkin.simd.memory import aligned_zeros, atomic_increment, atomic_read, atomic_replace
+from wordkin.simd.memory import aligned_zeros, atomic_add, atomic_read, atomic_replace
 
 Board = NDArray[np.int64]
 
@@ -57,4 +57,4 @@ def take_part(board: Board, round_number: int, first: int, count: int, preferred
 
 @inline
 def finish_task(board: Board) -> None:
-    atomic_increment(board, _FINISHED)
+    atomic_add(board, _FINISHED, 1)
