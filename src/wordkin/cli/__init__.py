@@ -6,6 +6,7 @@ from wordkin.cli.interrupts import ending_on_ctrl_c
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and the compiler make many objects and little garbage: a tenth of their time
     try:
         with ending_on_ctrl_c():
             from wordkin.cli.menu import run
