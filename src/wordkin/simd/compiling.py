@@ -1,6 +1,7 @@
 """All that wordkin asks of Numba. This module is imported only when a kernel has to be compiled."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -8,6 +9,8 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic as intrinsic
@@ -22,16 +25,37 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no
 _WIDE = {types.Boolean: ("?7x", types.boolean), types.Float: ("d", types.float64), types.Integer: ("q", types.int64)}
 
 
+class _OnlyLinked(JITCodeLibrary):  # type: ignore[misc]
+    """A part's code never runs by itself. Numba would optimise and emit it, and again within each of its callers."""
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _PartCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _OnlyLinked(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        return super().define_pipelines()
+
+
+_FOR_PARTS = _OPTIONS | {"pipeline_class": _PartCompiler}
+
+
 def part(function: Callable[..., Any], forceinline: bool) -> Any:
     """Numba would compile it again for each constant that it is called with, such as a counter's first 0."""
-    compiled = numba.njit(forceinline=forceinline, **_OPTIONS)(function)
+    compiled = numba.njit(forceinline=forceinline, **_FOR_PARTS)(function)
     template = compiled.get_call_template
     compiled.get_call_template = lambda kinds, named: template(tuple(map(types.unliteral, kinds)), named)
     return compiled
 
 
 def by_class(call: Callable[..., Any], name: str) -> Any:
-    @overload(call, jit_options=_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+    @overload(call, jit_options=_FOR_PARTS, strict=False)  # type: ignore[untyped-decorator]
     def choose(record: Any, *arguments: Any) -> Any:
         chosen = getattr(record.instance_class, name)
         return lambda record, *arguments: chosen(record, *arguments)
