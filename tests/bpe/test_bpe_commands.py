@@ -1,3 +1,4 @@
+import itertools
 import json
 import subprocess
 import sys
@@ -104,6 +105,14 @@ def test_ids_are_read_however_they_are_separated_and_cut(ids, gap, size):
     text = f"[{gap.join(map(str, ids))}]"
     blocks = [text[start : start + size] for start in range(0, len(text), size)]
     assert [number for block in parse_ids(blocks, "ids") for number in block] == ids
+
+
+def test_json_is_decoded_a_record_at_a_time_and_within_memory(monkeypatch):
+    monkeypatch.setattr("wordkin.bpe.id_files.installed_memory", lambda: 20_000)
+    records = parse_ids(itertools.chain(['{"ids": [1, 2]}\n{"ids": ['], itertools.repeat("3, ")), "ids")
+    assert next(records) == [1, 2]
+    with pytest.raises(WordkinError, match="ids, line 2: this record is over 1,000 characters"):
+        next(records)
 
 
 @given(st.lists(st.text('019 -.,²\x1c\n{}[]":ids'), max_size=4))

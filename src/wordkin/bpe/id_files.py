@@ -1,24 +1,26 @@
 """Token IDs outside Python: as numbers in text, in JSON, or in NumPy's .npy file."""
 
-import contextlib
 import io
 import itertools
-import json
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from wordkin.bpe.batch import Batch, Ids
 from wordkin.errors import WordkinError
+from wordkin.machine import installed_memory
 from wordkin.output import PathLike, replacing
-from wordkin.text.decoding import lines_of, open_bytes, read_blocks
+from wordkin.text.decoding import open_bytes, read_blocks
+from wordkin.text.json_stream import json_records
 from wordkin.text.paths import Source
 
 _SEPARATORS = str.maketrans(dict.fromkeys(",;[]()", " "))
 _NOT_AN_ID = re.compile(r"(?<!\S)(?![0-9]{1,10}(?!\S))\S{1,40}")
 _BLOCK = 1 << 16  # IDs
 _LINE_END = -1
+_BYTES_FOR_JSON = 20  # of memory, for each character of a record that is being decoded
 
 
 def format_ids(batches: Iterable[Batch], by_line: bool) -> Iterator[str]:
@@ -71,7 +73,7 @@ def parse_ids(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
     blocks = iter(blocks)
     first = next(blocks, "")
     parse = _from_json if first.lstrip().startswith("{") else _from_numbers
-    return parse(itertools.chain([first], blocks), name)
+    return parse(filter(None, itertools.chain([first], blocks)), name)
 
 
 def _from_numbers(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
@@ -92,18 +94,12 @@ def _from_numbers(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
 
 
 def _from_json(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
-    text, at, decoder = "\n".join(lines_of(blocks)).strip(), 0, json.JSONDecoder()
-    while at < len(text):
-        start, record = at, None
-        with contextlib.suppress(ValueError, RecursionError):
-            record, at = decoder.raw_decode(text, at)
+    longest = int(min(installed_memory() / _BYTES_FOR_JSON, sys.maxsize))
+    for line, record in json_records(name, iter(blocks), longest):
         ids = record.get("ids") if isinstance(record, dict) else None
         if not isinstance(ids, list) or not set(map(type, ids)) <= {int}:
-            line = text.count("\n", 0, start) + 1
             raise WordkinError(f'{name}, line {line}: expected JSON such as {{"ids": [15496, 995]}}.')
         yield ids
-        while text[at : at + 1].isspace():
-            at += 1
 
 
 def _from_npy(source: Source) -> Iterator[list[int]]:

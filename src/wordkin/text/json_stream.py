@@ -12,7 +12,7 @@ _BETWEEN = re.compile(r"[\s,]*")
 _LONGEST_TOKEN = 16  # an error this near the end of the text so far may be a number or an escape that goes on
 
 
-def json_records(source: Source, blocks: Iterator[str], longest: int) -> Iterator[tuple[int, Any]]:
+def json_records(source: Source | str, blocks: Iterator[str], longest: int) -> Iterator[tuple[int, Any]]:
     """Each value, or each element of one that is an array, with the line on which it starts."""
     decode, text, at, line, in_array = json.JSONDecoder().raw_decode, "", 0, 1, False
     while True:
@@ -55,11 +55,11 @@ def _at_least(blocks: Iterator[str], size: int) -> str:
     return "".join(taken)
 
 
-def _invalid(source: Source, line: int, reason: str) -> WordkinError:
+def _invalid(source: Source | str, line: int, reason: str) -> WordkinError:
     return WordkinError(f"{source}, line {line}: this is not valid JSON ({reason}). Put one whole object on each line.")
 
 
-def _too_long(source: Source, line: int, longest: int) -> WordkinError:
+def _too_long(source: Source | str, line: int, longest: int) -> WordkinError:
     return WordkinError(
         f"{source}, line {line}: this record is over {longest:,} characters long. Give each text an object of its own."
     )
