@@ -76,7 +76,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str], sizes: Longs, threads: int) -> Batch:
         """`sizes` are the texts' lengths."""
-        if (total := int(sizes.sum())) < GROUP:
+        if (total := int(sizes.sum()) + len(sizes)) < GROUP:
             return self._encode_block(texts)
         if self._cache is self._first_cache:
             self._cache = empty_cache(_MANY_SLOTS)
