@@ -107,6 +107,10 @@ def test_ids_are_read_however_they_are_separated_and_cut(ids, gap, size):
     assert [number for block in parse_ids(blocks, "ids") for number in block] == ids
 
 
+def test_json_records_may_stand_in_an_array():
+    assert list(parse_ids(['[\r\n {"ids": [1, 2]},', '{"ids": []}, {"ids": [3]}]'], "ids")) == [[1, 2], [], [3]]
+
+
 def test_json_is_decoded_a_record_at_a_time_and_within_memory(monkeypatch):
     monkeypatch.setattr("wordkin.bpe.id_files.installed_memory", lambda: 20_000)
     records = parse_ids(itertools.chain(['{"ids": [1, 2]}\n{"ids": ['], itertools.repeat("3, ")), "ids")

@@ -72,7 +72,7 @@ def read_ids(source: Source) -> Iterator[list[int]]:
 def parse_ids(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
     blocks = iter(blocks)
     first = next(blocks, "")
-    parse = _from_json if first.lstrip().startswith("{") else _from_numbers
+    parse = _from_json if re.match(r"[\s\[]*\{", first) else _from_numbers
     return parse(filter(None, itertools.chain([first], blocks)), name)
 
 
