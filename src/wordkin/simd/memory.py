@@ -78,6 +78,17 @@ def fill_eight(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 
 @instruction
+def copy_four(_: Any, array: Any, index: Any, source: Any, start: Any) -> Any:
+    """array[index : index + 4] = source[start : start + 4]."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        code = Code(context, builder)
+        code.store(code.load(code.address(source, *arguments[2:]), 4), code.address(array, *arguments[:2]))
+
+    return types.void(array, types.intp, source, types.intp), generate
+
+
+@instruction
 def mark_eight(_: Any, array: Any, index: Any, low: Any, high: Any, left_out: Any) -> Any:
     """array[index + j] = low <= j < high and j != left_out, for j below 8, in a float32 array."""
 

@@ -23,7 +23,7 @@ from wordkin.bpe.kernels.word_cache import (
 )
 from wordkin.bpe.merging import Merges
 from wordkin.parallel import in_order
-from wordkin.simd.jit import bound, kernel, part
+from wordkin.simd.jit import bound, kernel
 from wordkin.text.decoding import utf8
 from wordkin.text.lexicon import Bytes, piece_at
 
@@ -137,19 +137,10 @@ def _encode(pattern: Pattern, rules: Rules, cache: WordCache, papers: _Papers) -
                     ends[texts] = written
                 else:
                     key, word = (keys[i, 0], keys[i, 1], keys[i, 2]), data[start : start + length]
-                    count, is_new = _encode_word(rules, cache, key, word, room, ids[written:])
-                    added += is_new
+                    count, free = find(cache, key, word, ids[written:])
+                    if not count:
+                        count = merge_word(rules, word, room, ids[written:])
+                        keep(cache, key[0], key[1], free, word, ids[written:], count)
+                        added += 1
             written += count
     numbers[_WRITTEN], numbers[_CACHE_IS_FULL] = written, is_full_after(cache, added)
-
-
-@part
-def _encode_word(
-    rules: Rules, cache: WordCache, key: tuple[int, int, int], word: Bytes, room: Room, ids: Ids
-) -> tuple[int, bool]:
-    count, free = find(cache, key, word, ids)
-    if count:
-        return count, False
-    count = merge_word(rules, word, 0, len(word), room, ids)
-    keep(cache, key[0], key[1], free, word, ids, count)
-    return count, True

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wordkin.bpe.batch import Ids
 from wordkin.bpe.merging import Merges
-from wordkin.simd.jit import inline, kernel
+from wordkin.simd.jit import inline, kernel, part
 from wordkin.text.lexicon import Bytes
 
 Longs = NDArray[np.int64]
@@ -80,19 +80,19 @@ def _change_bid(tree: Longs, leaf: int, bid: int) -> None:
         tree[node] = bid
 
 
-@inline
-def merge_word(rules: Rules, text: Bytes, start: int, size: int, room: Room, ids: Ids) -> int:
+@part
+def merge_word(rules: Rules, word: Bytes, room: Room, ids: Ids) -> int:
     """Write a word's IDs, and return how many there are.
 
     The bids are the leaves of a tournament tree, so a word of any length takes n log n steps.
     """
-    (byte_ids, byte_ranks, slots, made), (links, tree) = rules, room
+    (byte_ids, byte_ranks, slots, made), (links, tree), size = rules, room, len(word)
     no_bid = _NO_RANK << 32
     leaves = max(size, _LEAST_LEAVES)  # the same depth for nearly all words, so that no loop's end is a surprise
     for place in range(_LEAST_LEAVES):
         tree[_LEAST_LEAVES + place] = no_bid
     for place in range(size):
-        byte, following = np.int64(text[np.uint64(start + place)]), text[np.uint64(start + min(place + 1, size - 1))]
+        byte, following = np.int64(word[place]), word[np.uint64(min(place + 1, size - 1))]
         links[place, 0], links[place, 1], links[place, 2] = byte_ids[byte], place + 1, place - 1
         tree[np.uint64(leaves + place)] = np.int64(byte_ranks[np.uint64(byte << 8 | following)]) << 32 | place
     tree[leaves + size - 1] = no_bid
