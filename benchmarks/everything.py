@@ -59,7 +59,8 @@ def make_inputs(folder, size):
             Path(name).write_text(content, "utf-8")
         peers.split("text.txt", "split.txt")
         wordkin.train("text.txt", epochs=5, output="model.wordkin").save("model.bin")
-        wordkin.bpe.train("text.txt", 2000, pattern="gpt2").save("tokenizer.json")
+        (tokenizer := wordkin.bpe.train("text.txt", 2000, pattern="gpt2")).save("tokenizer.json")
+        np.save("ids.npy", tokenizer.encode_many([text]).ids.astype(np.uint32))
         rows = np.random.default_rng(0).standard_normal((size // 50, 100), np.float32)
         for name in ("rows.wordkin", "rows.txt", "rows.bin"):
             wordkin.Table([f"w{row}" for row in range(len(rows))], rows).save(name)

@@ -1,9 +1,9 @@
 """Every feature, as a call, a command and a request of the page, beside its peer. `everything.py` times them.
 
 They run in a folder that holds: text.txt, its halves a.txt and b.txt, and split.txt, the same text ready for peers;
-model.wordkin, model.bin and tokenizer.json, trained on it; short.txt, a 200th of it, and pairs.tsv, for transformers;
-and rows.wordkin, rows.txt and rows.bin, with a random row for every 50 bytes of the text. {points} is a map's size.
-In a request, {text} is as much of text.txt as the page takes.
+model.wordkin, model.bin and tokenizer.json, trained on it, and its ids.npy; short.txt, a 200th of it, and pairs.tsv,
+for transformers; and rows.wordkin, rows.txt and rows.bin, with a random row for every 50 bytes of the text.
+{points} is a map's size. In a request, {text} is as much of text.txt as the page takes.
 """
 
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ ENCODER = f"model = wordkin.load_encoder('hf:{MINILM}')"
 GENSIM = "from gensim.models import KeyedVectors, Word2Vec"
 KEYED = GENSIM + "; keyed = KeyedVectors.load_word2vec_format('{}.bin', binary=True)"
 SENTENCES = f"from sentence_transformers import SentenceTransformer; peer = SentenceTransformer('{MINILM}')"
+IDS = "import numpy; ids = numpy.load('ids.npy')"
 LISTS = "one,two,first was,is,were in,on,at he,his,it"
 
 
@@ -73,6 +74,14 @@ FEATURES = {
         "bpe train text.txt -o out.json --vocab-size 2000",
         ("tokens/learn", {"text": "{text}", "level": "byte"}),
         ("gigabpe", "import gigabpe >> gigabpe.train_tokenizer(['text.txt'], vocab_size=2000, output='out.json')"),
+    ),
+    "bpe decode": Feature(
+        f"{IDS}; tokenizer = wordkin.bpe.load('tokenizer.json') >> tokenizer.decode_bytes(ids)",
+        "bpe decode tokenizer.json ids.npy",
+        peer=(
+            "gigatoken",
+            f"{IDS}; import gigatoken; peer = gigatoken.Tokenizer('tokenizer.json') >> peer.decode(ids)",
+        ),
     ),
     "bpe encode": Feature(
         "tokenizer = wordkin.bpe.load('tokenizer.json') >> tokenizer.encode_many(open('text.txt').readlines())",

@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import subprocess
 import sys
 
@@ -93,6 +94,7 @@ def test_a_converted_file_needs_its_pattern(folder):
         ("encode plays.txt king", ["not a tokenizer"]),
         ("decode t.json 999", ["from 0 to 998"]),
         ("decode t.json 1 x", ["'x' is not a token ID"]),
+        ("decode t.json 1 18446744073709551617", ["'18446744073709551617' is not a token ID"]),
     ],
 )
 def test_mistakes_are_refused(folder, arguments, fragments):
@@ -100,7 +102,7 @@ def test_mistakes_are_refused(folder, arguments, fragments):
     assert_refused(run_wordkin("bpe", *arguments.split(), cwd=folder), *fragments)
 
 
-@given(st.lists(st.integers(0, 10**6)), st.sampled_from([" ", ", ", "\r\n", ";", "\t"]), st.integers(1, 9))
+@given(st.lists(st.integers(0, 10**6)), st.sampled_from([" ", ", ", "\r\n", ";", "\t", "\xa0"]), st.integers(1, 9))
 def test_ids_are_read_however_they_are_separated_and_cut(ids, gap, size):
     text = f"[{gap.join(map(str, ids))}]"
     blocks = [text[start : start + size] for start in range(0, len(text), size)]
@@ -122,7 +124,8 @@ def test_json_is_decoded_a_record_at_a_time_and_within_memory(monkeypatch):
 @given(st.lists(st.text('019 -.,²\x1c\n{}[]":ids'), max_size=4))
 def test_any_other_text_is_refused_with_its_line(blocks):
     try:
-        assert all(type(number) is int for block in parse_ids(blocks, "ids") for number in block)
+        found = [number for block in parse_ids(blocks, "ids") for number in block]
+        assert "{" in "".join(blocks) or found == list(map(int, re.findall(r"[0-9]+", "".join(blocks))))
     except WordkinError as error:
         assert str(error).startswith("ids, line ")
 

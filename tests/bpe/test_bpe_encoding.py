@@ -218,6 +218,28 @@ def test_real_languages_round_trip_and_agree_with_tokenizers(language):
     assert batch == [each.ids for each in tokenizers.Tokenizer.from_str(tokenizer.to_json()).encode_batch(texts)]
 
 
+@pytest.mark.parametrize("size", [0, 1, 399, 400, 2**14 + 1])
+def test_any_ids_decode_as_in_tokenizers_however_they_are_held(size):
+    ours, theirs = published("openai-community/gpt2")
+    ids = np.random.default_rng(size).integers(0, 50257, size)
+    ids[::50] = 50256
+    for held in (ids.tolist(), iter(ids), ids, ids.astype(">u2"), ids.astype(np.uint64), np.repeat(ids, 2)[::2]):
+        assert ours.decode(held) == theirs.decode(ids.tolist(), skip_special_tokens=False)
+
+
+@pytest.mark.parametrize("before", [3, 20_000])
+@pytest.mark.parametrize("wrong", [-1, 256, 301, 2**32, 2**64 - 1])
+def test_an_unknown_id_is_named_among_any_number(before, wrong, tmp_path):
+    document = json.loads(bpe.train(["x"], 256).to_json())
+    document["model"]["vocab"]["gap"] = 300
+    (tmp_path / "t.json").write_text(json.dumps(document))
+    tokenizer, ids = bpe.load(tmp_path / "t.json"), [300] * before
+    assert isinstance(tokenizer, ByteLevelTokenizer) and tokenizer.decode(ids) == "gap" * before
+    for held in ([*ids, wrong], np.array([*ids, wrong], np.int64 if wrong < 0 else np.uint64)):
+        with pytest.raises(WordkinError, match=f"No token has the ID {wrong};"):
+            tokenizer.decode(held)
+
+
 def test_parts_of_a_character_are_shown_as_bytes():
     tokenizer = bpe.train(["x"], 256)
     tokens = tokenizer.tokens("é")
@@ -261,6 +283,8 @@ def test_each_stage_is_what_that_many_merges_give(level):
         ("decode", [1500], "No token has the ID 1500"),
         ("decode", [-1], "No token has the ID -1"),
         ("decode", [[1]], "whole numbers"),
+        ("decode", np.ones(500), "whole numbers"),
+        ("decode", [1.0, -1], "whole numbers"),
         ("history", -1, "--merges"),
     ],
     ids=lambda value: str(value)[:20],

@@ -1,13 +1,16 @@
 """The IDs of many texts, in one array."""
 
+import array
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ids = NDArray[np.int32]
+Numbers: TypeAlias = "array.array[int] | NDArray[np.integer]"
+"""Whole numbers that need not be any token's."""
 
 GROUP = 1 << 18  # characters that a thread takes at a time
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wordkin.bpe import alphabet, tiktoken_file
-from wordkin.bpe.batch import GROUP, Batch, gathered, running_total
+from wordkin.bpe.batch import GROUP, Batch, Numbers, gathered
 from wordkin.bpe.document import Document, pattern_of, spells_bytes
 from wordkin.bpe.merging import Merges
 from wordkin.bpe.patterns import in_blocks, special_finder, stretches, word_finder
+from wordkin.bpe.token_bytes import TokenBytes
 from wordkin.bpe.tokenizer import Tokenizer, check_text
 from wordkin.errors import WordkinError
 from wordkin.machine import usable_threads
@@ -41,7 +42,6 @@ class ByteLevelTokenizer(Tokenizer):
             raise NotByteLevelError from error
         self._find_words = word_finder(self._pattern)
         self._cache: dict[str, Sequence[int]] = {}
-        self._bytes: dict[int, bytes] = {}
         self._characters_seen = 0
 
     def _read(self, document: Document) -> None:
@@ -58,7 +58,7 @@ class ByteLevelTokenizer(Tokenizer):
         self.vocab, self._pattern = vocab, pattern
         self.special_tokens = {token["content"]: vocab[token["content"]] for token in added}
         ids = set(vocab.values())
-        if len(ids) < len(vocab) or set(map(type, ids)) != {int} or min(ids) < 0:
+        if len(ids) < len(vocab) or set(map(type, ids)) != {int} or min(ids) < 0 or "" in vocab:
             raise NotByteLevelError
         if max(*ids, len(self.merges)) >= MOST_TOKENS or not alphabet.is_spelled("".join(self._ordinary())):
             raise NotByteLevelError
@@ -139,20 +139,17 @@ class ByteLevelTokenizer(Tokenizer):
 
     def _encode_with_offsets(self, text: str, allow_special: bool) -> tuple[list[int], list[tuple[int, int]]]:
         ids = self.encode(text, allow_special=allow_special)
-        bounds = running_total(map(len, self._bytes_of(ids)))
+        bounds = np.append(0, self._bytes.sizes.take(ids).cumsum())
         characters_begun = (np.frombuffer(text.encode(), np.uint8) & 0xC0 != 0x80).cumsum()
         starts, ends = characters_begun[bounds[:-1]] - 1, characters_begun[bounds[1:] - 1]
         return ids, list(zip(starts.tolist(), ends.tolist(), strict=True))
 
-    def _decode(self, ids: list[int]) -> bytes:
-        return b"".join(self._bytes_of(ids))
+    def _decode(self, ids: Numbers) -> bytes:
+        return self._bytes.joined(ids)
 
-    def _bytes_of(self, ids: list[int]) -> list[bytes]:
-        for number in set(ids).difference(self._bytes):
-            token = self._spellings[number]
-            is_special = token in self.special_tokens
-            self._bytes[number] = token.encode(errors="replace") if is_special else alphabet.unspell(token)
-        return list(map(self._bytes.__getitem__, ids))
+    @functools.cached_property
+    def _bytes(self) -> TokenBytes:
+        return TokenBytes(self.vocab, self.special_tokens)
 
     def _ordinary(self) -> Iterator[str]:
         return itertools.filterfalse(self.special_tokens.__contains__, self.vocab)

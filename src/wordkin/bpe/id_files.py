@@ -3,6 +3,7 @@
 import io
 import itertools
 import re
+import string
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -17,6 +18,8 @@ from wordkin.text.json_stream import json_records
 from wordkin.text.paths import Source
 
 _SEPARATORS = str.maketrans(dict.fromkeys(",;[]()", " "))
+_PLAIN = str.maketrans("", "", string.digits + string.whitespace)
+_AS_ZEROS, _ELEVEN_DIGITS = str.maketrans(string.digits, "0" * 10), "0" * 11
 _NOT_AN_ID = re.compile(r"(?<!\S)(?![0-9]{1,10}(?!\S))\S{1,40}")
 _BLOCK = 1 << 16  # IDs
 _LINE_END = -1
@@ -64,36 +67,36 @@ def _write_header(file: io.BufferedWriter, count: int) -> None:
     np.lib.format.write_array_header_1_0(file, {"descr": "<i4", "fortran_order": False, "shape": (count,)})
 
 
-def read_ids(source: Source) -> Iterator[list[int]]:
+def read_ids(source: Source) -> Iterator[Iterable[int]]:
     """Blocks of IDs, from whatever `wordkin bpe encode` writes."""
     return _from_npy(source) if source.kind == ".npy" else parse_ids(read_blocks(source), str(source))
 
 
-def parse_ids(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
+def parse_ids(blocks: Iterable[str], name: str) -> Iterator[Iterable[int]]:
     blocks = iter(blocks)
     first = next(blocks, "")
     parse = _from_json if re.match(r"[\s\[]*\{", first) else _from_numbers
     return parse(filter(None, itertools.chain([first], blocks)), name)
 
 
-def _from_numbers(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
+def _from_numbers(blocks: Iterable[str], name: str) -> Iterator[Iterable[int]]:
     unfinished, line = "", 1
     for block in itertools.chain(blocks, [" "]):
         text = unfinished + block.translate(_SEPARATORS)
-        words = text.split()
-        digits = "".join(words)
-        if words and not (digits.isascii() and digits.isdigit() and max(map(len, words)) <= 10):
-            wrong = next(_NOT_AN_ID.finditer(text))
+        whole = text.rstrip(string.digits)
+        unfinished = text[len(whole) :]
+        is_plain = text.isascii() and not text.translate(_PLAIN)
+        if (not is_plain or _ELEVEN_DIGITS in text.translate(_AS_ZEROS)) and (wrong := _NOT_AN_ID.search(text)):
             line += text.count("\n", 0, wrong.start())
             raise WordkinError(
                 f"{name}, line {line}: {wrong[0]!r} is not a token ID. Give whole numbers, as in 15496 995, or a file."
             )
-        unfinished = words.pop() if text[-1:].isdigit() else ""
         line += text.count("\n")
-        yield list(map(int, words))
+        if whole.strip():
+            yield np.fromstring(whole if is_plain else " ".join(whole.split()), np.int64, sep=" ")
 
 
-def _from_json(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
+def _from_json(blocks: Iterable[str], name: str) -> Iterator[Iterable[int]]:
     longest = int(min(installed_memory() / _BYTES_FOR_JSON, sys.maxsize))
     for line, record in json_records(name, iter(blocks), longest):
         ids = record.get("ids") if isinstance(record, dict) else None
@@ -102,7 +105,7 @@ def _from_json(blocks: Iterable[str], name: str) -> Iterator[list[int]]:
         yield ids
 
 
-def _from_npy(source: Source) -> Iterator[list[int]]:
+def _from_npy(source: Source) -> Iterator[Iterable[int]]:
     with open_bytes(source) as file:
         try:
             is_first_version = np.lib.format.read_magic(file) == (1, 0)
@@ -115,4 +118,4 @@ def _from_npy(source: Source) -> Iterator[list[int]]:
             data = file.read(size := min(left, _BLOCK) * dtype.itemsize)
             if len(data) < size:
                 raise WordkinError(f"{source} is cut off. Write it again.")
-            yield np.frombuffer(data, dtype).tolist()
+            yield np.frombuffer(data, dtype)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from wordkin.bpe.alphabet import ALPHABET
-from wordkin.bpe.batch import GROUP, Batch, gathered
+from wordkin.bpe.batch import GROUP, Batch, Numbers, gathered
 from wordkin.bpe.document import Document, spells_bytes
 from wordkin.bpe.patterns import stretches
 from wordkin.bpe.tokenizer import Tokenizer, check_text
@@ -66,7 +66,8 @@ class LibraryTokenizer(Tokenizer):
         self._note_unknown(encoded.ids.count(self._unknown))
         return encoded
 
-    def _decode(self, ids: list[int]) -> bytes:
+    def _decode(self, numbers: Numbers) -> bytes:
+        ids = numbers.tolist()
         if unknown := set(ids).difference(self._spellings):  # the library would skip them
             raise KeyError(min(unknown))
         with self._explaining("cannot decode these IDs"):

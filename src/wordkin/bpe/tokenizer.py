@@ -1,16 +1,18 @@
 """What every tokenizer can do, whichever code runs it."""
 
 import abc
+import array
 import functools
 import itertools
 import json
-import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
+import numpy as np
+
 from wordkin.bpe import alphabet, tiktoken_file
 from wordkin.bpe.answers import History, Splitting, Stage, Step, Tokens
-from wordkin.bpe.batch import Batch
+from wordkin.bpe.batch import Batch, Numbers
 from wordkin.bpe.document import HISTORY, Document, merges_of, pattern_of, spells_bytes
 from wordkin.bpe.patterns import PATTERNS
 from wordkin.errors import WordkinError
@@ -63,7 +65,7 @@ class Tokenizer(abc.ABC):
 
     def decode_bytes(self, ids: Iterable[int]) -> bytes:
         try:
-            return self._decode(list(map(operator.index, ids.tolist() if hasattr(ids, "tolist") else ids)))
+            return self._decode(_whole_numbers(ids))
         except TypeError as error:
             raise WordkinError(f"decode takes one text's IDs, as whole numbers: {error}.") from error
         except KeyError as error:
@@ -154,7 +156,7 @@ class Tokenizer(abc.ABC):
     def _encode_with_offsets(self, text: str, allow_special: bool) -> tuple[list[int], list[tuple[int, int]]]: ...
 
     @abc.abstractmethod
-    def _decode(self, ids: list[int]) -> bytes:
+    def _decode(self, ids: Numbers, /) -> bytes:
         """Raises KeyError for an unknown ID."""
 
     def _as_tiktoken(self) -> str:
@@ -216,6 +218,17 @@ def check_text(text: object) -> None:
         raise WordkinError(f"encode takes one string, not a {type(text).__name__}. For a list, use encode_many.")
     if not text.isascii():
         utf8(text)
+
+
+def _whole_numbers(ids: Any) -> Numbers:
+    if not isinstance(ids, list):
+        if isinstance(ids, np.ndarray) and ids.ndim == 1 and ids.dtype.kind in "iu":
+            return ids
+        ids = list(ids.tolist() if hasattr(ids, "tolist") else ids)
+    try:
+        return array.array("I", ids)
+    except OverflowError:
+        raise KeyError(next(number for number in ids if not 0 <= number < 2**32)) from None
 
 
 def _checked(merges: int | None) -> int | None:
