@@ -65,6 +65,18 @@ def test_answers_are_exact(screen, kind, dim):
     assert (searcher._narrow is not None) == (screen == "narrow")
 
 
+@pytest.mark.parametrize("kind", ["normal", "alike", "signs", "spiky", "repeated", "extreme", "rising"])
+def test_a_single_query_on_a_small_table_is_exact(screen, kind, monkeypatch):
+    monkeypatch.setattr(search, "_THREAD_NUMBERS", 10**6)
+    for dim in (1, 3, 101):
+        vectors = table_of(kind, 1500, dim)
+        searcher = search.Search(vectors)
+        for direction, (k, rows) in zip(
+            unit(vectors), [(10, 1500), (1, 1500), (3, 403), (2000, 1500), (5, 2)], strict=False
+        ):
+            assert searcher.best(direction[None], k, rows) == plain_best(vectors[:rows], [direction], k)
+
+
 @pytest.mark.parametrize("dim", [127 * 32, 4096])
 def test_the_widest_narrow_copy_does_not_overflow(screen, dim):
     vectors = table_of("signs", 70, dim)

@@ -1,7 +1,7 @@
 """From what a user types to a row, or to a vector composed of several rows."""
 
 import functools
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,7 @@ from wordkin.text.phrases import JOINER
 _PADDING = " \t\r\n"  # other white space can be all that tells two tokens apart
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     name: str
     vector: NDArray[np.float32]
     rows: tuple[int, ...] = ()
@@ -29,6 +28,8 @@ class Found:
 class Finder:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
+        # Look-ups come in loops, so the usual one takes few calls: without a tokenizer, a word's own spelling wins.
+        self._as_spelled = contents.words.find if contents.tokenizer is None else lambda _: None
 
     def word_row(self, word: str) -> int | None:
         """The one row that stands for the word in running text."""
@@ -50,6 +51,8 @@ class Finder:
         """As `word_row`, and failing that a piece that only continues words."""
         if not isinstance(word, str):
             raise UnknownWordError(f"Words are strings, and {word!r:.60} is not. Item IDs are too: use str().")
+        if (row := self._as_spelled(word)) is not None:
+            return row
         if (row := self.word_row(word)) is not None or self._tokenizer is None:
             return row
         row = self._contents.words.find(word)
@@ -66,7 +69,7 @@ class Finder:
         return found
 
     def at(self, row: int) -> Found:
-        return Found(self._contents.words[row], self._contents.vectors.rows([row])[0], (row,))
+        return Found(self._contents.words[row], self._contents.vectors.row(row), (row,))
 
     def split(self, text: str) -> list[tuple[str, Found | None]]:
         """The tokens of a text, each with its vector if it has one."""
@@ -116,4 +119,4 @@ class Finder:
 
 
 def mean_of(rows: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray(rows.mean(axis=0, dtype=np.float64), np.float32)
+    return np.asarray(rows.sum(axis=0, dtype=np.float64) / len(rows), np.float32)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from wordkin.errors import WordkinError, counted, listed
 from wordkin.results import Layout, Records, Result
 from wordkin.table.finding import Finder
+from wordkin.table.matrix import Matrix
 from wordkin.table.queries import many
 
 Vocabulary = Iterable[str | int] | Mapping[str, int] | Mapping[int, int]
@@ -45,14 +46,18 @@ class Arrangement(Result):
         return ("word", "source"), [(word, sources.get(word, "row")) for word in self.words]
 
 
-def arrange(finder: Finder, dim: int, vocabulary: Vocabulary) -> Arrangement:
+def arrange(finder: Finder, table: Matrix, vocabulary: Vocabulary) -> Arrangement:
     words = ordered(vocabulary)
-    vectors, missing, composed = np.zeros((len(words), dim), np.float32), [], []
-    for row, word in enumerate(words):
+    vectors, missing, composed = np.zeros((len(words), table.shape[1]), np.float32), [], []
+    own = {place: row for place, row in enumerate(map(finder.row, words)) if row is not None}
+    vectors[list(own)] = table.rows(list(own.values()))
+    for place, word in enumerate(words):
+        if place in own:
+            continue
         if (found := finder.find(word)) is None:
             missing.append(word)
             continue
-        vectors[row] = found.vector
+        vectors[place] = found.vector
         if found.composed:
             composed.append(word)
     return Arrangement(words, 1 - len(missing) / len(words), tuple(missing), tuple(composed), vectors)
@@ -70,7 +75,7 @@ def ordered(vocabulary: Vocabulary) -> tuple[str, ...]:
                 'Give each unused ID a word such as "<pad>", or pass a list.'
             )
         words.sort(key=vocabulary.__getitem__)
-    return tuple(str(word) if isinstance(word, Integral) else word for word in words)
+    return tuple(word if isinstance(word, str) or not isinstance(word, Integral) else str(word) for word in words)
 
 
 def embedding(vectors: NDArray[np.float32], freeze: bool) -> Any:

@@ -25,6 +25,10 @@ class Matrix:
     def first(self, count: int) -> NDArray[np.float32]:
         return self._values[:count]
 
+    def row(self, row: int) -> NDArray[np.float32]:
+        """A copy."""
+        return self._values[row].copy()  # type: ignore[no-any-return]
+
     def rows(self, ids: Rows) -> NDArray[np.float32]:
         """A copy of these rows."""
         return self._values[np.asarray(ids, np.intp)]
@@ -49,11 +53,21 @@ class StoredMatrix(Matrix):
             self._check(range(block_count(self._values[:count])))
         return super().first(count)
 
+    def row(self, row: int) -> NDArray[np.float32]:
+        if 0 in self._checked:
+            self._check_row(row)
+        return Matrix.row(self, row)
+
     def rows(self, ids: Rows) -> NDArray[np.float32]:
-        size = self._values.strides[0]
         for row in map(int, ids) if 0 in self._checked else ():
-            self._check(range(row * size // CHECKED_BLOCK, ((row + 1) * size - 1) // CHECKED_BLOCK + 1))
+            self._check_row(row)
         return super().rows(ids)
+
+    def _check_row(self, row: int) -> None:
+        size = self._values.strides[0]
+        first, last = row * size // CHECKED_BLOCK, ((row + 1) * size - 1) // CHECKED_BLOCK
+        if first < last or not self._checked[first]:
+            self._check(range(first, last + 1))
 
     def _check(self, blocks: Iterable[int]) -> None:
         for block in blocks:

@@ -1,11 +1,11 @@
 """Questions about direction: cosines, neighbours, word arithmetic and the odd one out."""
 
 import functools
+import math
 import operator
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,8 +26,7 @@ Within = int | Iterable[str] | None
 _OPERATOR = re.compile(r"\S\s+[-+−–]\s+\S")  # without its spaces, an unknown "e-mail" would become e minus mail
 
 
-@dataclass(frozen=True)
-class Aim:
+class Aim(NamedTuple):
     name: str
     direction: NDArray[np.float64]
     parts: Sequence[Found] = ()
@@ -38,7 +37,10 @@ class Aim:
 
     @property
     def composed(self) -> tuple[Composed, ...]:
-        return tuple(part.composed for part in self.parts if part.composed)
+        return tuple([part.composed for part in self.parts if part.composed])
+
+    def cosine(self, other: "Aim") -> float:
+        return float(np.float32(self.direction.dot(other.direction)))
 
 
 class Queries:
@@ -47,7 +49,7 @@ class Queries:
 
     def cosine(self, first: Query, second: Query) -> Cosine:
         a, b = self.aim(first), self.aim(second)
-        return Cosine(a.name, b.name, float(np.float32(a.direction @ b.direction)), a.composed + b.composed)
+        return Cosine(a.name, b.name, a.cosine(b), a.composed + b.composed)
 
     def nearest(self, queries: Iterable[Query], k: int, within: Within) -> list[Neighbours]:
         aims = [self.aim(query) for query in queries]
@@ -66,10 +68,9 @@ class Queries:
         parts = [self.finder.require(word) for word in many(words)]
         if len(parts) < 3:
             raise WordkinError(f"An odd one out takes three words or more, not {len(parts)}.")
-        centre = _unit(np.sum([_direction(part) for part in parts], axis=0), "The mean of these words", 1e-6)
-        vectors = np.array([part.vector for part in parts])
-        scores = cosines(vectors, np.broadcast_to(centre, vectors.shape))
-        hits = tuple(Hit(parts[i].name, float(scores[i])) for i in np.argsort(scores, kind="stable"))
+        centre = _unit(functools.reduce(np.add, map(_direction, parts)), "The mean of these words", 1e-6)
+        scores = cosines(np.array([part.vector for part in parts]), centre[None]).tolist()
+        hits = tuple(sorted(map(Hit, [part.name for part in parts], scores), key=operator.attrgetter("score")))
         return OddOneOut(hits[0].word, hits, Aim("", centre, parts).composed)
 
     def warm_up(self) -> None:
@@ -98,12 +99,12 @@ class Queries:
                 f"A query is a string or a vector of {counted(dim, 'number')}, not something of shape {vector.shape}. "
                 "For several queries, use nearest_many."
             )
-        return Aim("the vector", _unit(vector, "The query vector"))
+        return Aim("the vector", _unit(vector / (np.abs(vector).max() or 1), "The query vector"))
 
     def sum(self, expression: str) -> Aim:
         terms = parse_expression(expression, lambda word: self.finder.row(word) is not None)
         signed = [(sign, self.finder.require(word)) for sign, word in terms]
-        total = np.sum([sign * _direction(part) for sign, part in signed], axis=0)
+        total = functools.reduce(np.add, [sign * _direction(part) for sign, part in signed])
         name = format_expression([(sign, part.name) for sign, part in signed])
         return Aim(name, _unit(total, f"The sum {expression!r}", 1e-6), [part for _, part in signed])
 
@@ -126,7 +127,7 @@ class Queries:
         """The cosine of each of these very words, or NaN where there is no such row."""
         rows = [self.contents.words.find(word) for word in words]
         vectors = self.contents.vectors.rows([row or 0 for row in rows])
-        found = cosines(vectors, np.broadcast_to(aim.direction, vectors.shape)).astype(np.float64)
+        found = cosines(vectors, aim.direction[None]).astype(np.float64)
         return np.where([row is not None for row in rows], found, np.nan)
 
 
@@ -166,12 +167,11 @@ def as_numbers(values: ArrayLike, dtype: type[np.floating[Any]]) -> NDArray[Any]
 
 
 def _direction(found: Found) -> NDArray[np.float64]:
-    return _unit(found.vector, f"The vector of {found.name!r}")
+    return _unit(found.vector.astype(np.float64), f"The vector of {found.name!r}")
 
 
-def _unit(vector: NDArray[np.floating], name: str, least: float = 0) -> NDArray[np.float64]:
-    largest = np.abs(vector).max()
-    if not largest > least:
+def _unit(vector: NDArray[np.float64], name: str, least: float = 0) -> NDArray[np.float64]:
+    """Its numbers must lie within float32's range, so that their squares neither overflow nor vanish."""
+    if not (length := math.sqrt(vector.dot(vector))) > least:
         raise WordkinError(f"{name} is zero, so it has no direction and no neighbours.")
-    scaled = vector.astype(np.float64) / largest
-    return np.asarray(scaled / np.sqrt(scaled @ scaled))
+    return vector / length

@@ -20,6 +20,18 @@ class Candidates(NamedTuple):
         return Candidates(self.queries[chosen], self.rows[chosen], self.low[chosen], self.high[chosen])
 
 
+def joined(parts: list[Candidates]) -> Candidates:
+    return parts[0] if len(parts) == 1 else Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def within_reach(low: NDArray[np.float32], high: NDArray[np.float32], k: int) -> NDArray[np.intp]:
+    """The places that may be among the k best. `low` is used up."""
+    if len(low) < k:
+        return np.arange(len(low))
+    low.partition(-k)
+    return (high >= max(low[-k], -3)).nonzero()[0]
+
+
 class FullScreen:
     """A float32 product, whose rounding error is at most dim × 2^-24 of the row's length, in any order of summing."""
 
@@ -51,11 +63,17 @@ class FullScreen:
             chosen = high.reshape(-1)[places]
             yield Candidates(which, columns + start, chosen - slack[columns], chosen)
 
+    def scan_for_one(self, directions: NDArray[np.float64], k: int, rows: int) -> NDArray[np.intp]:
+        """The same rows, rising, for a single query among the first `rows`."""
+        [high] = self._upper_bounds(directions.astype(np.float32), 0, rows)
+        return within_reach(high - self._slack[:rows], high, k)
+
     def _upper_bounds(self, queries: NDArray[np.float32], start: int, stop: int) -> NDArray[np.float32]:
         with np.errstate(all="ignore"):
             bounds = queries @ self._vectors[start:stop].T
             bounds *= self._scales[start:stop]
             bounds += self._error
-        among = slice(*np.searchsorted(self._extreme, (start, stop)))
-        bounds[:, self._extreme[among] - start] = self._fixed[among]
+        if len(self._extreme):
+            among = slice(*np.searchsorted(self._extreme, (start, stop)))
+            bounds[:, self._extreme[among] - start] = self._fixed[among]
         return bounds

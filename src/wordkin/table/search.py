@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from wordkin.machine import usable_threads
 from wordkin.parallel import in_order
 from wordkin.table.matrix import spans
-from wordkin.table.screens import Candidates, FullScreen
+from wordkin.table.screens import Candidates, FullScreen, joined
 
 if TYPE_CHECKING:
     from wordkin.table.kernels.narrow import NarrowScreen
@@ -40,6 +40,8 @@ class Search:
         """For each unit vector, the k best of the first `rows` rows and their cosines. Ties go to the earlier row."""
         k = min(k, rows)
         narrow = self._narrow_if_repaid(len(directions), k, rows)
+        if len(directions) == 1 and rows * self._vectors.shape[1] < _THREAD_NUMBERS:
+            return [self._best_for_one(narrow or self._full, directions, k, rows)]
         blocks = list(spans(len(directions), 1, min(_QUERY_BLOCK, _MOST_CANDIDATES // (8 * k))))
         threads = usable_threads(None) if narrow else 1  # the full product has threads of its own
         shares = min(threads, 1 + rows * self._vectors.shape[1] // _THREAD_NUMBERS) if len(blocks) == 1 else 1
@@ -86,6 +88,15 @@ class Search:
             self._build_narrow()
         return None if self._narrow is None or self._narrow.is_blunt else self._narrow
 
+    def _best_for_one(
+        self, screen: "FullScreen | NarrowScreen", directions: NDArray[np.float64], k: int, rows: int
+    ) -> Ranked:
+        """On a small table, keeping the queries of a batch apart would take longer than the scan."""
+        found = screen.scan_for_one(directions, k, rows)
+        scores = cosines(self._vectors.take(found, axis=0), directions)
+        order = (-scores).argsort(kind="stable")[:k]
+        return list(zip(found[order].tolist(), scores[order].tolist(), strict=True))
+
     def _sift(
         self, screen: "FullScreen | NarrowScreen", directions: NDArray[np.float64], k: int, rows: range
     ) -> Candidates:
@@ -99,7 +110,7 @@ class Search:
                 if len(left.rows) > _MOST_CANDIDATES // 2:  # so many rows are alike that bounds cannot part them
                     left = self._settle(left, directions, k)
                 held, size = [left], len(left.rows)
-        return _join(held)
+        return joined(held)
 
     def _settle(self, candidates: Candidates, directions: NDArray[np.float64], k: int) -> Candidates:
         """Each query's k best, in order, with their cosines as both bounds."""
@@ -112,24 +123,20 @@ class Search:
 
 
 def cosines(vectors: NDArray[np.float32], directions: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Row by row. Rounding to float32 at the end lets rows that differ only in length tie."""
+    """Row by row, or all with one direction. Rounding to float32 lets rows that differ only in length tie."""
     wide = vectors.astype(np.float64)
     exact = np.einsum("ij,ij->i", wide, directions) / np.sqrt(np.einsum("ij,ij->i", wide, wide))
     return np.asarray(exact, np.float32)
 
 
-def _join(parts: list[Candidates]) -> Candidates:
-    return parts[0] if len(parts) == 1 else Candidates(*map(np.concatenate, zip(*parts, strict=True)))
-
-
 def _prune(parts: list[Candidates], k: int) -> Candidates:
     """Drop what cannot reach its query's k-th best lower bound."""
-    joined = _join(parts)
-    order = np.argsort(joined.queries * 16.0 - joined.low)  # by query, then by falling bound, in one fast sort
-    kth = order[_ranks(joined.queries[order]) == k - 1]
-    floors = np.full(joined.queries.max(initial=0) + 1, -np.inf)
-    floors[joined.queries[kth]] = joined.low[kth] - 1e-7
-    return joined.only(joined.high >= floors[joined.queries])
+    found = joined(parts)
+    order = np.argsort(found.queries * 16.0 - found.low)  # by query, then by falling bound, in one fast sort
+    kth = order[_ranks(found.queries[order]) == k - 1]
+    floors = np.full(found.queries.max(initial=0) + 1, -np.inf)
+    floors[found.queries[kth]] = found.low[kth] - 1e-7
+    return found.only(found.high >= floors[found.queries])
 
 
 def _ranks(queries: NDArray[np.intp]) -> NDArray[np.intp]:

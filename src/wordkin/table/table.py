@@ -110,7 +110,8 @@ class Table:
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         """A copy of the word's vector. A table with a tokenizer or with n-grams composes one for an unseen word."""
-        return self._finder.require(word).vector
+        row = self._finder.row(word)
+        return self._finder.require(word).vector if row is None else self._contents.vectors.row(row)
 
     def __repr__(self) -> str:
         return f"<wordkin.Table: {len(self):,} words × {self.dim}>"
@@ -149,7 +150,7 @@ class Table:
 
     def cosine(self, first: Query, second: Query) -> float:
         """The cosine of two words, vectors or expressions."""
-        return Queries.cosine(self._queries, first, second).score
+        return self._queries.aim(first).cosine(self._queries.aim(second))
 
     def similarity(self, first: Query, second: Query) -> Cosine:
         """The cosine as a result, which also has its interval over any runs, and says which words were composed."""
@@ -197,7 +198,7 @@ class Table:
 
     def arrange(self, vocabulary: Vocabulary) -> Arrangement:
         """One row for each word of your own vocabulary, a list or a dict from word to ID, with the coverage."""
-        return arrange(self._finder, self.dim, vocabulary)
+        return arrange(self._finder, self._contents.vectors, vocabulary)
 
     def to_torch(self, freeze: bool = True) -> Any:
         """A `torch.nn.Embedding` with a copy of the vectors. `id` gives a word's index."""

@@ -94,14 +94,14 @@ class PackedWords:
         return len(self.order)
 
     def __getitem__(self, row: int) -> str:
-        return from_bytes(self._bytes(row))
+        return from_bytes(self._bytes(row)) if self._ids is None else self.all[row]
 
     def find(self, word: str) -> int | None:
-        self._searches += 1
-        if self._ids is None and self._searches > _SEARCHES_BEFORE_INDEX + len(self) // 100:
-            self.build_index()
         if self._ids is not None:
             return self._ids.get(word)
+        self._searches += 1
+        if self._searches > _SEARCHES_BEFORE_INDEX + len(self) // 100:
+            self.build_index()
         try:
             wanted = to_bytes(word)
         except UnicodeEncodeError:

@@ -18,7 +18,7 @@ from wordkin.simd.jit import inline, kernel, part
 from wordkin.simd.memory import aligned_zeros, lowest_bit
 from wordkin.table.kernels.panels import GROUP, PANEL, TERMS, loose_sum, screen_group, screen_one
 from wordkin.table.matrix import spans
-from wordkin.table.screens import TILE, Candidates
+from wordkin.table.screens import TILE, Candidates, joined, within_reach
 
 _SEGMENT_PAIRS = 16
 _SEGMENT_LENGTH = 178  # rounding 32 numbers adds under 3
@@ -89,6 +89,11 @@ class NarrowScreen:
             self._screened, self._scored = self._screened + count * (stop - start), self._scored + scored
             queries, chosen = block.found[:found].T.copy()
             yield Candidates(queries, chosen, block.scores[:found] - _MARGIN, block.scores[:found] + _MARGIN)
+
+    def scan_for_one(self, directions: NDArray[np.float64], k: int, rows: int) -> NDArray[np.intp]:
+        """The same rows, rising, for a single query among the first `rows`."""
+        found = joined(list(self.scan(directions, k, range(rows))))
+        return found.rows[within_reach(found.low, found.high, k)]
 
     def _encode_queries(
         self, directions: NDArray[np.float64]
