@@ -37,6 +37,13 @@ def test_ngram_hashes_match_gensim(words, min_n, more):
         )
 
 
+@given(st.text(st.sampled_from("ab<é猫🙂\udc80\udce9"), max_size=9), st.integers(0, 4), st.integers(0, 3), st.data())
+def test_one_words_ngrams_are_those_that_it_has_among_many(word, min_n, more, data):
+    kept = data.draw(st.none() | st.sets(st.integers(0, 12)).map(lambda some: np.array(sorted(some), np.int32)))
+    subwords = Subwords(min_n, min_n + more, 13, kept, Matrix(np.ones((13 if kept is None else len(kept), 1), "f4")))
+    assert subwords.rows_of_one(word).tolist() == subwords.rows_of([word])[1].tolist()
+
+
 def test_a_fasttext_model_matches_gensim(tmp_path):
     model = FastText([["cat", "dog", "žluť", "a"]] * 9, vector_size=6, bucket=50, min_count=1, workers=1)
     save_facebook_model(model, str(tmp_path / "m.bin"))

@@ -72,6 +72,9 @@ class ByteLevelTokenizer(Tokenizer):
         if self._characters_seen > _PLAIN_CHARACTERS and type(text) is str and len(text) < GROUP and not allow_special:
             return self._encoder.encode_one(text)  # a short sentence takes less time than the calls below
         check_text(text)
+        if allow_special and len(text) < GROUP:
+            parts = enumerate(special_finder(tuple(self.special_tokens)).split(text))
+            return [each for place, part in parts for each in ([self.vocab[part]] if place % 2 else self.encode(part))]
         if allow_special or not self._stays_plain(len(text)):
             return self._encode_many([text], allow_special, usable_threads(None))[0]
         return self._encode_plainly(text)
@@ -139,9 +142,11 @@ class ByteLevelTokenizer(Tokenizer):
 
     def _encode_with_offsets(self, text: str, allow_special: bool) -> tuple[list[int], list[tuple[int, int]]]:
         ids = self.encode(text, allow_special=allow_special)
-        bounds = np.append(0, self._bytes.sizes.take(ids).cumsum())
-        characters_begun = (np.frombuffer(text.encode(), np.uint8) & 0xC0 != 0x80).cumsum()
-        starts, ends = characters_begun[bounds[:-1]] - 1, characters_begun[bounds[1:] - 1]
+        bounds = [0, *itertools.accumulate(map(len, map(self._bytes.__getitem__, ids)))]
+        if text.isascii():
+            return ids, list(itertools.pairwise(bounds))
+        places, characters_begun = np.array(bounds), (np.frombuffer(text.encode(), np.uint8) & 0xC0 != 0x80).cumsum()
+        starts, ends = characters_begun[places[:-1]] - 1, characters_begun[places[1:] - 1]
         return ids, list(zip(starts.tolist(), ends.tolist(), strict=True))
 
     def _decode(self, ids: Numbers) -> bytes:

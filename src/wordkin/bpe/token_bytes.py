@@ -20,13 +20,13 @@ class TokenBytes(dict[int, bytes]):
         tokens = list(map(spelled.get, vocab, vocab))
         ids, sizes = (np.fromiter(each, np.intp, len(vocab)) for each in (vocab.values(), map(len, tokens)))
         self._text = alphabet.unspell_long("".join(tokens))
-        self.sizes, self._ends = np.zeros((2, ids.max() + 1), np.intp)
-        self.sizes[ids], self._ends[ids] = sizes, sizes.cumsum()
+        self._sizes, self._ends = np.zeros((2, ids.max() + 1), np.intp)
+        self._sizes[ids], self._ends[ids] = sizes, sizes.cumsum()
 
     def __missing__(self, number: int) -> bytes:
-        if not (0 <= number < len(self.sizes) and self.sizes[number]):
+        if not (0 <= number < len(self._sizes) and self._sizes[number]):
             raise KeyError(number)
-        self[number] = data = self._text[self._ends[number] - self.sizes[number] : self._ends[number]].tobytes()
+        self[number] = data = self._text[self._ends[number] - self._sizes[number] : self._ends[number]].tobytes()
         return data
 
     def joined(self, ids: Numbers) -> bytes:
@@ -37,8 +37,8 @@ class TokenBytes(dict[int, bytes]):
 
     def _gathered(self, given: NDArray[np.integer]) -> memoryview:
         ids = given.astype(np.intp)
-        if ids.min() < 0 or ids.max() >= len(self.sizes) or not (sizes := self.sizes.take(ids)).all():
-            raise KeyError(int(given[np.isin(ids, np.flatnonzero(self.sizes)).argmin()]))
+        if ids.min() < 0 or ids.max() >= len(self._sizes) or not (sizes := self._sizes.take(ids)).all():
+            raise KeyError(int(given[np.isin(ids, np.flatnonzero(self._sizes)).argmin()]))
         # Each byte comes from one place further on than the last, except where a token begins.
         ends, written = self._ends.take(ids), sizes.cumsum()
         steps, jumps = np.ones(written[-1], np.intp), ends - sizes

@@ -32,6 +32,7 @@ class Tokenizer(abc.ABC):
 
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._pieces: dict[int, str] = {}
 
     @abc.abstractmethod
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
@@ -56,8 +57,8 @@ class Tokenizer(abc.ABC):
     def tokens(self, text: str, *, allow_special: bool = False) -> Tokens:
         """The IDs, with each one's piece and its place in the text."""
         ids, offsets = self._encode_with_offsets(text, allow_special)
-        pieces = {number: self.piece(number) for number in set(ids)}
-        return Tokens(ids, [pieces[number] for number in ids], offsets)
+        pieces = self._pieces
+        return Tokens(ids, [pieces.get(n) or pieces.setdefault(n, self.piece(n)) for n in ids], offsets)
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text. IDs that stop in the middle of a character leave U+FFFD there."""

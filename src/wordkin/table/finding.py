@@ -113,7 +113,7 @@ class Finder:
 
     def _from_ngrams(self, word: str) -> Found | None:
         subwords = self._contents.subwords
-        if subwords is None or not word or not is_storable(word) or not len(rows := subwords.rows_of([word])[1]):
+        if subwords is None or not word or not is_storable(word) or not len(rows := subwords.rows_of_one(word)):
             return None
         return Found(word, mean_of(subwords.vectors.rows(rows)), composed=Composed(word, ngrams=len(rows)))
 

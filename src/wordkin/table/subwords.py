@@ -1,5 +1,7 @@
 """Character n-grams, found and hashed as fastText does it, and the vectors that they give to any word."""
 
+import array
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +13,8 @@ from wordkin.table.matrix import Matrix
 from wordkin.table.words import to_bytes
 
 LONGEST_NGRAM = 64
-_FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
+_FNV_START, _FNV_PRIME = 2166136261, 16777619
+_CHARACTER = re.compile(rb"[^\x80-\xbf][\x80-\xbf]*")
 _BATCH = 8192  # words
 
 Ragged = tuple[NDArray[np.int64], NDArray[np.int32]]
@@ -45,10 +48,13 @@ class Subwords:
         starts, buckets = ngram_buckets(words, self.min_n, self.max_n, self.buckets)
         if self.kept is None:
             return starts, buckets
-        rows = np.searchsorted(self.kept, buckets)
-        held = rows < len(self.kept)
-        held[held] = self.kept[rows[held]] == buckets[held]
-        return np.concatenate([[0], np.cumsum(held)])[starts], rows[held].astype(np.int32)
+        rows, held = _places_among(self.kept, buckets)
+        return np.concatenate([[0], np.cumsum(held)])[starts], rows.astype(np.int32)
+
+    def rows_of_one(self, word: str) -> NDArray[np.integer]:
+        """What `rows_of` gives one word, several times as fast."""
+        buckets = np.array([each % self.buckets for each in _hash_one(word, self.min_n, self.max_n)], np.int32)
+        return buckets if self.kept is None else _places_among(self.kept, buckets)[0]
 
     def average_into(self, own: NDArray[np.float32], words: Sequence[str]) -> None:
         """Replace each word's own row by the mean of that and its n-grams' rows, which is the word's vector."""
@@ -62,6 +68,26 @@ class Subwords:
             own[first : first + _BATCH] /= (np.diff(starts) + 1).astype(np.float32)[:, None]
 
 
+def _places_among(kept: NDArray[np.int32], buckets: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The places of those buckets that are kept, and which they are."""
+    places = kept.searchsorted(buckets)
+    held = kept.take(places, mode="clip") == buckets if len(kept) else np.zeros(len(buckets), bool)
+    return places[held], held
+
+
+def _hash_one(word: str, min_n: int, max_n: int) -> list[int]:
+    characters = [array.array("b", each).tolist() for each in _CHARACTER.findall(b"<" + to_bytes(word) + b">")]
+    hashes = []
+    for start in range(len(characters)):
+        state, grown = _FNV_START, []
+        for character in characters[start : start + max_n]:
+            for byte in character:
+                state = (state ^ byte) * _FNV_PRIME & 0xFFFFFFFF
+            grown.append(state)
+        hashes += grown[max(min_n - 1, 0) :]
+    return hashes[1:-1] if min_n <= 1 else hashes  # a bracket alone is no n-gram
+
+
 def _hash_ngrams(words: Sequence[str], min_n: int, max_n: int) -> tuple[NDArray[np.intp], NDArray[np.uint32]]:
     """How many n-grams each word has, and their FNV-1a hashes. All n-grams grow together, a character a step."""
     wrapped = [b"<" + to_bytes(word) + b">" for word in words]
@@ -70,7 +96,7 @@ def _hash_ngrams(words: Sequence[str], min_n: int, max_n: int) -> tuple[NDArray[
     widths = np.diff(places, append=len(data))
     bounds = np.searchsorted(places, np.cumsum([0, *map(len, wrapped)]))
     left = np.repeat(bounds[1:], np.diff(bounds)) - np.arange(len(places))
-    hashes, state = np.empty((len(places), max_n), np.uint32), np.full(len(places), _FNV_START)
+    hashes, state = np.empty((len(places), max_n), np.uint32), np.full(len(places), _FNV_START, np.uint32)
     for n in range(min(max_n, len(places))):
         growing = state[: len(places) - n]
         growing ^= data[places[n:]].astype(np.uint32)
