@@ -38,6 +38,16 @@ def require_memory(size: int, purpose: str, remedy: str) -> None:
         )
 
 
+@functools.cache
+def reuse_scratch_memory() -> None:
+    """Call before a loop that makes and drops arrays of a megabyte or so.
+
+    glibc gives such memory back to the system each time, and the page faults doubled the time to load a file. Once
+    it has seen a larger block freed, it keeps up to twice that much (see M_MMAP_THRESHOLD in mallopt(3)).
+    """
+    bytes(5 << 20)
+
+
 def require_disk(size: float, folder: str | Path, purpose: str, remedy: str) -> None:
     """Refuse now what would fill the disk in an hour. Some file systems report no size, and are trusted."""
     usage = shutil.disk_usage(folder)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from wordkin.bpe import alphabet
 from wordkin.bpe.batch import Numbers
+from wordkin.machine import reuse_scratch_memory
 
 _FEWEST_FOR_NUMPY = 400  # IDs
 _AT_ONCE = 1 << 14  # IDs, whose bytes' places then stay in the processor's cache
@@ -33,6 +34,7 @@ class TokenBytes(dict[int, bytes]):
         """Raises KeyError for an unknown ID."""
         if len(ids) < _FEWEST_FOR_NUMPY:
             return b"".join(map(self.__getitem__, ids.tolist()))
+        reuse_scratch_memory()
         return b"".join(self._gathered(np.asarray(ids[i : i + _AT_ONCE])) for i in range(0, len(ids), _AT_ONCE))
 
     def _gathered(self, given: NDArray[np.integer]) -> memoryview:

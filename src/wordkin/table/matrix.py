@@ -87,15 +87,6 @@ def spans(rows: int, dim: int, numbers: int = 1 << 17) -> Iterator[slice]:
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
-def reuse_scratch_memory() -> None:
-    """Call before a loop that makes and drops arrays of a megabyte or so.
-
-    glibc gives such memory back to the system each time, and the page faults doubled the time to load a file. Once
-    it has seen a larger block freed, it keeps up to twice that much (see M_MMAP_THRESHOLD in mallopt(3)).
-    """
-    np.empty(5 << 20, np.uint8)
-
-
 def checksums(values: NDArray[Any]) -> NDArray[np.uint64]:
     return np.array([_checksum(values, block) for block in range(block_count(values))], np.uint64)
 

@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from wordkin.errors import WordkinError
+from wordkin.machine import reuse_scratch_memory
 from wordkin.progress import Reporter, silent
 from wordkin.table.contents import Contents
 from wordkin.table.formats import binary, fasttext, native, projector, text
 from wordkin.table.formats.lines import first_lines
 from wordkin.table.formats.opening import Opened, open_vectors
-from wordkin.table.matrix import reuse_scratch_memory
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05][c\x95}\](]|ccopy_reg\n")
 _OTHER_FILES = {

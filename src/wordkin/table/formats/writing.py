@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from xopen import xopen
 
 from wordkin.errors import WordkinError, note
-from wordkin.machine import usable_threads
+from wordkin.machine import reuse_scratch_memory, usable_threads
 from wordkin.output import replacing
 from wordkin.parallel import in_order
 from wordkin.table.contents import Contents
 from wordkin.table.formats import reading
 from wordkin.table.formats.naming import packing_of
 from wordkin.table.formats.projector import words_name
-from wordkin.table.matrix import reuse_scratch_memory, spans
+from wordkin.table.matrix import spans
 from wordkin.table.words import encode_all, from_bytes
 
 _CHECKED_ROWS = 100
