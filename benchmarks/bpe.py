@@ -137,8 +137,8 @@ def encode(corpus, folder):
     command = [*WORDKIN, "bpe", "encode", GPT2]
     commands = {"to an array": [*command, corpus, "-o", folder / "ids.npy"], "one line": [*command, "Hello there."]}
     compare("The command, on the whole file: seconds, peak MB", commands)
-    # Last and once: holding its output raises the peak memory that later children report.
-    print(f"  decoding the array {run_process(*WORDKIN, 'bpe', 'decode', GPT2, folder / 'ids.npy').seconds:.2f} s")
+    decoding = run_process(*WORDKIN, "bpe", "decode", GPT2, folder / "ids.npy", keep_output=False)
+    print(f"  decoding the array {decoding.seconds:.2f} s")
 
 
 def sentence(corpus, folder):

@@ -89,7 +89,8 @@ class Bench:
     def command(self, line, size, **env):
         with tempfile.TemporaryDirectory() as cache:
             arguments = shlex.split(self.filled(line, size))
-            return run_process(*WORDKIN, *arguments, env=env | {"WORDKIN_CACHE": cache}, cwd=self.folders[size])
+            env["WORDKIN_CACHE"] = cache
+            return run_process(*WORDKIN, *arguments, env=env, cwd=self.folders[size], keep_output=False)
 
     def first_runs(self, feature):
         """The command's seconds with nothing compiled, up to the size at which it compiles; none if it never does."""

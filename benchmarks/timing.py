@@ -19,7 +19,7 @@ class Run:
     output: str
 
 
-def run_process(*command, env=None, cwd=None):
+def run_process(*command, env=None, cwd=None, keep_output=True):
     """Time a command from start to exit. Needs Linux or macOS.
 
     A child's peak memory starts at its parent's, so keep the calling process small.
@@ -36,4 +36,4 @@ def run_process(*command, env=None, cwd=None):
         errors.seek(0)
         if process.returncode:
             raise RuntimeError(f"{command} failed:\n{errors.read()}")
-        return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output.read())
+        return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output.read() if keep_output else "")
