@@ -36,4 +36,8 @@ def run_process(*command, env=None, cwd=None, keep_output=True):
         errors.seek(0)
         if process.returncode:
             raise RuntimeError(f"{command} failed:\n{errors.read()}")
-        return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output.read() if keep_output else "")
+        return Run(
+            seconds,
+            usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6,
+            output.read() if keep_output else "",
+        )
