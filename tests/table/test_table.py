@@ -272,3 +272,9 @@ def test_one_query_loads_no_heavy_library(shakespeare_file, tmp_path):
         loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
         assert result.returncode == 0 and "numpy" in loaded
         assert not loaded & {"llvmlite", "scipy", "torch", "pandas", "huggingface_hub", "tokenizers"}
+
+
+def test_a_sum_is_zero_if_each_of_its_numbers_is_within_rounding():
+    table = Table(["a", "b"], [[1] + [0] * 100, [1] + [5e-7] * 100])
+    with pytest.raises(WordkinError, match="is zero"):
+        table.nearest("a - b")

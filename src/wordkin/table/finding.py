@@ -60,7 +60,7 @@ class Finder:
 
     def find(self, word: str) -> Found | None:
         if (row := self.row(word)) is None:
-            return self._compose(self._normalised(word))
+            return self.compose(word)
         return self.at(row)
 
     def require(self, word: str) -> Found:
@@ -100,7 +100,9 @@ class Finder:
     def _piece_row(self, piece: str) -> int | None:
         return None if self._tokenizer and piece == self._tokenizer.unknown else self._contents.words.find(piece)
 
-    def _compose(self, word: str) -> Found | None:
+    def compose(self, word: str) -> Found | None:
+        """For a word that has no row."""
+        word = self._normalised(word)
         pieces = self._word_pieces(word)
         rows = [self._piece_row(piece) for piece in pieces]
         known = tuple(row for row in rows if row is not None)

@@ -54,7 +54,7 @@ def arrange(finder: Finder, table: Matrix, vocabulary: Vocabulary) -> Arrangemen
     for place, word in enumerate(words):
         if place in own:
             continue
-        if (found := finder.find(word)) is None:
+        if (found := finder.compose(word)) is None:
             missing.append(word)
             continue
         vectors[place] = found.vector

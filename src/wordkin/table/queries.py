@@ -68,7 +68,7 @@ class Queries:
         parts = [self.finder.require(word) for word in many(words)]
         if len(parts) < 3:
             raise WordkinError(f"An odd one out takes three words or more, not {len(parts)}.")
-        centre = _unit(functools.reduce(np.add, map(_direction, parts)), "The mean of these words", 1e-6)
+        centre = _unit_sum(map(_direction, parts), "The mean of these words")
         scores = cosines(np.array([part.vector for part in parts]), centre[None]).tolist()
         hits = tuple(sorted(map(Hit, [part.name for part in parts], scores), key=operator.attrgetter("score")))
         return OddOneOut(hits[0].word, hits, Aim("", centre, parts).composed)
@@ -104,9 +104,9 @@ class Queries:
     def sum(self, expression: str) -> Aim:
         terms = parse_expression(expression, lambda word: self.finder.row(word) is not None)
         signed = [(sign, self.finder.require(word)) for sign, word in terms]
-        total = functools.reduce(np.add, [sign * _direction(part) for sign, part in signed])
+        direction = _unit_sum([sign * _direction(part) for sign, part in signed], f"The sum {expression!r}")
         name = format_expression([(sign, part.name) for sign, part in signed])
-        return Aim(name, _unit(total, f"The sum {expression!r}", 1e-6), [part for _, part in signed])
+        return Aim(name, direction, [part for _, part in signed])
 
     def ranked(self, aims: list[Aim], k: int, within: Within) -> list[list[tuple[int, float]]]:
         """The best rows for each aim, with enough to spare for leaving out its inputs."""
@@ -170,8 +170,14 @@ def _direction(found: Found) -> NDArray[np.float64]:
     return _unit(found.vector.astype(np.float64), f"The vector of {found.name!r}")
 
 
-def _unit(vector: NDArray[np.float64], name: str, least: float = 0) -> NDArray[np.float64]:
+def _unit_sum(directions: Iterable[NDArray[np.float64]], name: str) -> NDArray[np.float64]:
+    """What is left when they cancel is rounding, and counts as zero."""
+    total = functools.reduce(np.add, directions)
+    return _unit(total * (np.abs(total).max() > 1e-6), name)
+
+
+def _unit(vector: NDArray[np.float64], name: str) -> NDArray[np.float64]:
     """Its numbers must lie within float32's range, so that their squares neither overflow nor vanish."""
-    if not (length := math.sqrt(vector.dot(vector))) > least:
+    if not (length := math.sqrt(vector.dot(vector))) > 0:
         raise WordkinError(f"{name} is zero, so it has no direction and no neighbours.")
     return vector / length

@@ -110,8 +110,11 @@ class Table:
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         """A copy of the word's vector. A table with a tokenizer or with n-grams composes one for an unseen word."""
-        row = self._finder.row(word)
-        return self._finder.require(word).vector if row is None else self._contents.vectors.row(row)
+        if (row := self._finder.row(word)) is not None:
+            return self._contents.vectors.row(row)
+        if (found := self._finder.compose(word)) is None:
+            raise unknown_word(word, self._contents)
+        return found.vector
 
     def __repr__(self) -> str:
         return f"<wordkin.Table: {len(self):,} words × {self.dim}>"
